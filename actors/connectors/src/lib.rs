@@ -1,0 +1,1 @@
+//! What Daybook uses of the operating system.

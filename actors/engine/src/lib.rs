@@ -1,0 +1,1 @@
+//! The actors and the handle that every interface enters by.

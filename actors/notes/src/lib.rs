@@ -1,0 +1,1 @@
+//! The vault, its blocks, edits, diffs, search and note tools.

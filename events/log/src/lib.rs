@@ -1,0 +1,1 @@
+//! The durable log: segments, index and sealed content.

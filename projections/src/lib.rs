@@ -1,0 +1,1 @@
+//! Pure folds from events to what a screen or report shows.

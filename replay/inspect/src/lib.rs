@@ -1,0 +1,1 @@
+//! Reads and verifies a log without running it.

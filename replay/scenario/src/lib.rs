@@ -1,0 +1,1 @@
+//! Scripted stand-ins for the world outside the engine.

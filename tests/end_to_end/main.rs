@@ -1,0 +1,1 @@
+//! Features, tested through the engine and the built program.

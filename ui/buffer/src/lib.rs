@@ -1,0 +1,1 @@
+//! Text, selection and undo for the editor, free of any toolkit.

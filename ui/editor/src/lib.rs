@@ -1,0 +1,1 @@
+//! The live-preview Markdown editor widget.
