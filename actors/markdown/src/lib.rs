@@ -1,0 +1,1 @@
+//! Blocks, byte-exact edits, diffs and merges of Markdown text.
