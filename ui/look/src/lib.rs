@@ -1,1 +1,22 @@
 //! Design tokens, themes, fonts, icons and small shared widgets.
+//!
+//! It must never know about notes, conversations or the engine: it only says how things look.
+//! Nothing here casts a shadow, because the software renderer darkens shadows with each redraw.
+
+pub mod button;
+pub mod field;
+mod focus_ring;
+pub mod font;
+pub mod label;
+pub mod menu;
+mod palette;
+mod popover;
+pub mod surface;
+mod tokens;
+
+pub use lucide_icons::Icon;
+
+pub use label::icon;
+pub use palette::{Palette, Tone, palette, theme};
+pub use popover::{Popover, Side, popover};
+pub use tokens::{radius, size, space};
