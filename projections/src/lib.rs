@@ -1,1 +1,20 @@
-//! Pure folds from events to what a screen or report shows.
+//! Pure folds from events to what a screen or a report shows.
+//!
+//! Projections never read a clock, disk or network.
+
+mod history;
+mod note_history;
+mod review;
+mod threads;
+mod transcript;
+mod turn;
+
+pub use history::*;
+pub use note_history::*;
+pub use review::*;
+pub use threads::*;
+pub use transcript::*;
+pub use turn::*;
+
+#[cfg(test)]
+mod tests;

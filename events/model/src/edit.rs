@@ -69,6 +69,17 @@ impl NoteEdit {
         after.push_str(&before[copied..]);
         after
     }
+
+    /// The same edit without the changes at the `skipped` indexes.
+    pub fn without(&self, skipped: &[usize]) -> Self {
+        let kept = self.changes.iter().enumerate().filter(|(index, _)| !skipped.contains(index));
+        Self {
+            path: self.path.clone(),
+            before: self.before.clone(),
+            changes: kept.map(|(_, change)| change.clone()).collect(),
+            ..*self
+        }
+    }
 }
 
 impl Caution {

@@ -1,7 +1,25 @@
 //! IDs, commands, events and the pure rules between them.
 //!
 //! Nothing here touches a clock, disk or network: time and IDs arrive as arguments.
+//!
+//! Facts and content are stored by position, so variants may only be appended and fields never added.
 
+mod aggregate;
+pub mod approval;
 pub mod chat;
+mod content;
+pub mod conversation;
 pub mod edit;
+mod event;
+mod id;
+pub mod note;
+pub mod profile;
 pub mod route;
+#[cfg(test)]
+mod testing;
+pub mod turn;
+
+pub use aggregate::*;
+pub use content::*;
+pub use event::*;
+pub use id::*;

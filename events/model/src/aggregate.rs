@@ -1,0 +1,86 @@
+//! The shape that every event-sourced state shares.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::profile::Policy;
+use crate::{Event, Fact, Stream, Timestamp};
+
+/// A state that is a fold of one stream's facts. It never sees content, so it is safe to snapshot in
+/// the clear, and a log without keys replays to the same state.
+pub trait Aggregate: Clone + Default + Serialize + DeserializeOwned + Send + Sync + 'static {
+    type Id: Copy + Send + Sync + 'static;
+    type Command: Send + 'static;
+    type Fact: Copy + Send + Sync + 'static;
+
+    fn stream(id: Self::Id) -> Stream;
+
+    fn wrap(fact: Self::Fact) -> Fact;
+
+    fn unwrap(fact: Fact) -> Option<Self::Fact>;
+
+    /// No events and no refusal means that there is nothing left to do.
+    fn decide(&self, id: Self::Id, command: Self::Command, now: Timestamp) -> Decision<Self::Fact>;
+
+    fn apply(&mut self, fact: Self::Fact);
+
+    /// Whether a restart has to look at this stream.
+    fn is_unfinished(&self) -> bool {
+        false
+    }
+}
+
+pub type Decision<F> = Result<Vec<Event<F>>, Refusal>;
+
+/// Ties an aggregate's facts to their variant of [`Fact`].
+macro_rules! filed_under {
+    ($variant:ident) => {
+        type Command = Command;
+        type Fact = Fact;
+
+        fn wrap(fact: Fact) -> $crate::Fact {
+            $crate::Fact::$variant(fact)
+        }
+
+        fn unwrap(fact: $crate::Fact) -> Option<Fact> {
+            match fact {
+                $crate::Fact::$variant(fact) => Some(fact),
+                _ => None,
+            }
+        }
+    };
+}
+pub(crate) use filed_under;
+
+/// A command that the rules do not allow. Nothing was recorded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("There is no such conversation.")]
+    NoConversation,
+    #[error("This conversation was deleted.")]
+    ConversationErased,
+    #[error("This conversation belongs to another vault.")]
+    OtherVault,
+    #[error("This conversation is in the middle of a turn. Wait for it, or stop it.")]
+    TurnActive,
+    #[error("That turn is not running.")]
+    TurnNotRunning,
+    #[error("That turn was stopped.")]
+    TurnStopping,
+    #[error("That tool call is out of order.")]
+    CallOutOfOrder,
+    #[error("That ID is already in use.")]
+    AlreadyExists,
+    #[error("There is no such proposal.")]
+    NoApproval,
+    #[error("That proposal is no longer waiting: it {0}.")]
+    NotPending(&'static str),
+    #[error("That proposal is not being written.")]
+    NotWriting,
+    #[error("Only a person can decide this proposal.")]
+    NeedsPerson,
+    #[error("The policy {wanted} is above the saved ceiling, {ceiling}. Raise the ceiling first.")]
+    AboveCeiling { wanted: Policy, ceiling: Policy },
+    #[error("Raising the policy to {0} needs confirmation.")]
+    NeedsConfirmation(Policy),
+}

@@ -1,0 +1,87 @@
+use uuid::Uuid;
+
+use super::*;
+use crate::testing::given;
+
+const BEFORE: Option<Digest> = Some(Digest(Uuid::from_u128(1)));
+const AFTER: Option<Digest> = Some(Digest(Uuid::from_u128(2)));
+const SUBJECT: Subject = Subject {
+    caller: Caller::Mcp,
+    vault: VaultId(Uuid::nil()),
+    note: NoteId(Uuid::nil()),
+    before: BEFORE,
+    after: AFTER,
+    needs_person: false,
+};
+const PROPOSED: Fact = Fact::Proposed { subject: SUBJECT };
+const ACCEPTED: Fact = Fact::Accepted { after: AFTER, skipped: 0 };
+
+fn accept() -> Command {
+    Command::Accept { skipped: vec![], after: AFTER }
+}
+
+#[test]
+fn a_proposal_is_accepted_once() {
+    given::<Approval>([PROPOSED]).when(accept()).then([ACCEPTED]);
+    given::<Approval>([PROPOSED, ACCEPTED])
+        .when(accept())
+        .then_refused(Refusal::NotPending("is being written"));
+    given::<Approval>([PROPOSED, ACCEPTED, Fact::Applied])
+        .when(accept())
+        .then_refused(Refusal::NotPending("was applied"));
+}
+
+#[test]
+fn auto_accepts_and_ask_does_not() {
+    given::<Approval>([PROPOSED]).when(Command::AcceptByPolicy(Policy::Auto)).then([ACCEPTED]);
+    given::<Approval>([PROPOSED])
+        .when(Command::AcceptByPolicy(Policy::Ask))
+        .then_refused(Refusal::NeedsPerson);
+}
+
+#[test]
+fn no_policy_decides_a_detached_reopened_or_drastic_proposal() {
+    let drastic = Fact::Proposed { subject: Subject { needs_person: true, ..SUBJECT } };
+    for history in [vec![PROPOSED, Fact::Detached], vec![PROPOSED, ACCEPTED, Fact::Reopened], vec![drastic]] {
+        given::<Approval>(history.clone())
+            .when(Command::AcceptByPolicy(Policy::FullAuto))
+            .then_refused(Refusal::NeedsPerson);
+        given::<Approval>(history).when(accept()).then([ACCEPTED]);
+    }
+}
+
+#[test]
+fn skipping_every_change_rejects() {
+    given::<Approval>([PROPOSED])
+        .when(Command::Accept { skipped: vec![0], after: BEFORE })
+        .then([Fact::Rejected]);
+}
+
+#[test]
+fn a_write_under_way_cannot_be_withdrawn() {
+    given::<Approval>([PROPOSED]).when(Command::Withdraw).then([Fact::Withdrawn]);
+    given::<Approval>([PROPOSED, ACCEPTED]).when(Command::Withdraw).then([]);
+}
+
+#[test]
+fn an_unconfirmed_write_is_settled_by_what_the_file_holds() {
+    let neither = Some(Digest(Uuid::from_u128(3)));
+    for (found, fact) in [(AFTER, Fact::Applied), (BEFORE, Fact::Reopened), (neither, Fact::Conflicted)] {
+        given::<Approval>([PROPOSED, ACCEPTED]).when(SUBJECT.settle(AFTER, found)).then([fact]);
+    }
+}
+
+#[test]
+fn a_later_turn_of_the_same_conversation_is_the_same_caller() {
+    let from = |conversation, turn| Subject {
+        caller: Caller::Turn {
+            conversation: Uuid::from_u128(conversation).into(),
+            turn: Uuid::from_u128(turn).into(),
+        },
+        ..SUBJECT
+    };
+    assert!(from(1, 2).repeats(&from(1, 1)));
+    assert!(!from(2, 2).repeats(&from(1, 1)));
+    assert!(!SUBJECT.repeats(&from(1, 1)));
+    assert!(!SUBJECT.repeats(&Subject { after: None, ..SUBJECT }));
+}

@@ -1,0 +1,110 @@
+//! Names for things, none of which says anything about their content.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        #[serde(transparent)]
+        pub struct $name(pub Uuid);
+
+        impl From<Uuid> for $name {
+            fn from(id: Uuid) -> Self {
+                Self(id)
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(out)
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = uuid::Error;
+
+            fn from_str(text: &str) -> Result<Self, uuid::Error> {
+                text.trim().parse().map(Self)
+            }
+        }
+    )*};
+}
+
+ids! {
+    CommandId,
+    ConversationId,
+    TurnId,
+    ApprovalId,
+    /// A keyed hash of the vault's folder.
+    VaultId,
+    /// A keyed hash of the vault's folder and the note's path.
+    NoteId,
+    /// A keyed hash of some text: equal texts can be recognised, but not guessed.
+    Digest,
+}
+
+/// An event's place in the whole log, counted from 1.
+pub type Position = u64;
+
+/// Milliseconds since the Unix epoch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Timestamp(pub u64);
+
+/// The events of one actor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Stream {
+    Profile,
+    Conversation(ConversationId),
+    Turn(TurnId),
+    Approval(ApprovalId),
+    Note(NoteId),
+}
+
+impl Stream {
+    /// The kind number and ID under which the log files this stream.
+    pub fn parts(self) -> (u8, Uuid) {
+        match self {
+            Self::Profile => (0, Uuid::nil()),
+            Self::Conversation(id) => (1, id.0),
+            Self::Turn(id) => (2, id.0),
+            Self::Approval(id) => (3, id.0),
+            Self::Note(id) => (4, id.0),
+        }
+    }
+
+    pub fn from_parts(kind: u8, id: Uuid) -> Option<Self> {
+        Some(match kind {
+            0 => Self::Profile,
+            1 => Self::Conversation(id.into()),
+            2 => Self::Turn(id.into()),
+            3 => Self::Approval(id.into()),
+            4 => Self::Note(id.into()),
+            _ => return None,
+        })
+    }
+
+    pub fn kind_name(self) -> &'static str {
+        match self {
+            Self::Profile => "profile",
+            Self::Conversation(_) => "conversation",
+            Self::Turn(_) => "turn",
+            Self::Approval(_) => "approval",
+            Self::Note(_) => "note",
+        }
+    }
+}
+
+impl fmt::Display for Stream {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Profile => out.write_str(self.kind_name()),
+            _ => write!(out, "{}/{}", self.kind_name(), self.parts().1),
+        }
+    }
+}
