@@ -1,1 +1,30 @@
 //! The durable log: segments, index and sealed content.
+//!
+//! It knows bytes, streams and keys. It must never know what an event means, and it reads the time only
+//! through the clock it is given. `docs/log-format.md` describes the files.
+//!
+//! One process owns a profile through [`Log`]; any number may look on through [`Reader`].
+
+mod body;
+pub mod codec;
+mod commit;
+mod damage;
+mod error;
+mod event;
+mod frame;
+mod index;
+mod keys;
+mod ledger;
+mod log;
+mod reader;
+mod segment;
+pub mod storage;
+mod tail;
+
+pub use commit::{Append, COMMIT_BYTES_MAX, Commit, Committed, Position, Record, Scope, StreamId};
+pub use damage::{Damage, Problem};
+pub use error::{AppendError, Error};
+pub use event::{Content, History, StoredEvent};
+pub use frame::FORMAT_VERSION;
+pub use log::{Clock, Log, Options};
+pub use reader::{Reader, Report};

@@ -1,0 +1,164 @@
+//! What the log knows about itself, as a fold over its frames.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::ops::ControlFlow;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::body::{CommitBody, Seal};
+use crate::codec::{self, DecodeError};
+use crate::frame::{Frame, Kind, Place};
+use crate::index::{Subject, Table};
+use crate::segment::{self, Cursor, Fetcher, Found};
+use crate::storage::Storage;
+use crate::{Damage, Error, Position, Problem, StreamId};
+
+/// The small state that a start needs. What grows with the number of streams goes into a [`Table`].
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Ledger {
+    pub end: Cursor,
+    /// The last commit or seal.
+    pub anchor: Option<Anchor>,
+    /// The head when the roll was last called.
+    pub sealed: Position,
+    /// Bytes of commits since the last seal.
+    pub unsealed_bytes: u64,
+    pub unfinished: BTreeSet<StreamId>,
+    pub erased: BTreeSet<Uuid>,
+    /// Erased scopes whose keys may still exist.
+    pub doomed: BTreeSet<Uuid>,
+    pub damage: Vec<Damage>,
+}
+
+/// Ties derived data to the history it came from: it holds while this very frame is in the log.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Anchor {
+    place: Place,
+    checksum: u32,
+}
+
+impl Anchor {
+    pub fn holds(&self, storage: &dyn Storage) -> io::Result<bool> {
+        Ok(Fetcher::new(storage).frame(self.place)?.is_some_and(|frame| frame.checksum == self.checksum))
+    }
+}
+
+impl Default for Ledger {
+    fn default() -> Self {
+        Self {
+            end: Cursor::START,
+            anchor: None,
+            sealed: 0,
+            unsealed_bytes: 0,
+            unfinished: BTreeSet::new(),
+            erased: BTreeSet::new(),
+            doomed: BTreeSet::new(),
+            damage: Vec::new(),
+        }
+    }
+}
+
+impl Ledger {
+    pub fn head(&self) -> Position {
+        self.end.next.saturating_sub(1)
+    }
+
+    /// Folds in the rest of the log. Revisions can be checked only when that is the whole of it.
+    pub fn catch_up(&mut self, storage: &dyn Storage) -> Result<Table, Error> {
+        let mut table = Table::default();
+        let audit = self.end == Cursor::START;
+        self.end = segment::walk(storage, self.end, |found| {
+            match found {
+                Found::Frame(frame) => self.apply(&frame, &mut table, audit)?,
+                Found::Damage(damage) => self.damage.push(damage),
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(table)
+    }
+
+    /// Folds in one frame. With `audit`, the table holds every earlier commit.
+    pub fn apply(&mut self, frame: &Frame, table: &mut Table, audit: bool) -> Result<(), DecodeError> {
+        match frame.header.kind {
+            Kind::Format => return Ok(()),
+            Kind::Commit => self.apply_commit(frame, table, audit)?,
+            Kind::Seal => {
+                if audit {
+                    self.call_roll(codec::decode(frame.body)?, frame.place, table);
+                }
+                (self.sealed, self.unsealed_bytes) = (frame.next().saturating_sub(1), 0);
+            }
+        }
+        self.end = Cursor::after(frame);
+        self.anchor = Some(Anchor { place: frame.place, checksum: frame.checksum });
+        Ok(())
+    }
+
+    /// The seal for the log as it stands. `recent` holds at least the commits since the last one.
+    pub fn seal(&self, recent: &Table) -> Seal {
+        let unknown = self.damage.iter().filter(|damage| !damage.exact).map(|damage| damage.lost.end - 1);
+        let since = unknown.fold(self.sealed, Position::max);
+        let mut revisions: Vec<_> = recent
+            .streams()
+            .filter(|(_, entry)| entry.last > since)
+            .map(|(stream, entry)| (stream, entry.revision()))
+            .collect();
+        revisions.sort_unstable();
+        Seal { since, revisions }
+    }
+
+    fn apply_commit(&mut self, frame: &Frame, table: &mut Table, audit: bool) -> Result<(), DecodeError> {
+        let mut body = CommitBody::decode(frame)?;
+        let mut last_scope = None;
+        while let Some(sealed) = body.next_event()? {
+            let (stream, revision) = (sealed.event.stream, sealed.event.revision);
+            let entry = table.entry(Subject::Stream(stream));
+            if audit && entry.revision() + 1 != revision {
+                self.blame(stream, entry.last, frame.place);
+            }
+            entry.add(frame.place, revision, sealed.event.position);
+            if sealed.unfinished {
+                self.unfinished.insert(stream);
+            } else {
+                self.unfinished.remove(&stream);
+            }
+            if let Some((scope, _)) = sealed.sealed
+                && last_scope.replace(scope.id) != Some(scope.id)
+            {
+                table.entry(Subject::Scope(scope.id));
+            }
+        }
+        self.erased.extend(&body.head.erases);
+        self.doomed.extend(&body.head.erases);
+        self.unsealed_bytes += frame.length() as u64;
+        Ok(())
+    }
+
+    /// Compares a seal's revisions with what could be read, which settles whom earlier damage concerns.
+    pub fn call_roll(&mut self, seal: Seal, place: Place, table: &Table) {
+        for (stream, revision) in seal.revisions {
+            let entry = table.get(Subject::Stream(stream));
+            if entry.map_or(0, |entry| entry.revision()) < revision {
+                self.blame(stream, entry.map_or(0, |entry| entry.last), place);
+            }
+        }
+        for damage in self.damage.iter_mut().filter(|damage| damage.lost.start > seal.since) {
+            damage.exact = true;
+        }
+    }
+
+    /// Records that a stream lost events somewhere between its event at `last` and `place`.
+    fn blame(&mut self, stream: StreamId, last: Position, place: Place) {
+        let explains = |damage: &Damage| !damage.lost.is_empty() && damage.lost.start > last;
+        if !self.damage.iter().any(explains) {
+            let mut damage = Damage::in_segment(Problem::WrongRevision, place, 0..0);
+            damage.streams.insert(stream);
+            self.damage.push(damage);
+        }
+        for damage in self.damage.iter_mut().filter(|damage| explains(damage)) {
+            damage.streams.insert(stream);
+        }
+    }
+}

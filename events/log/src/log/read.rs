@@ -1,0 +1,167 @@
+//! Reading streams, and the log as a whole.
+
+use std::io;
+use std::ops::{Bound, ControlFlow, RangeBounds, RangeInclusive};
+use std::sync::Arc;
+
+use super::{Log, Shared, State};
+use crate::body::CommitBody;
+use crate::index::Subject;
+use crate::keys::{self, Access, Opener};
+use crate::segment::Fetcher;
+use crate::tail::Tail;
+use crate::{Content, Damage, Error, History, Position, Scope, StoredEvent, StreamId, reader};
+
+impl Log {
+    /// The position of the last acknowledged event.
+    pub fn head(&self) -> Position {
+        self.0.state.read().ledger.head()
+    }
+
+    /// The streams whose last append said that they are unfinished.
+    pub fn unfinished(&self) -> Vec<StreamId> {
+        self.0.state.read().ledger.unfinished.iter().copied().collect()
+    }
+
+    /// The damage met so far. A start reads only the end of the log, so older damage joins this list when
+    /// a read meets it; [`Reader::verify`](crate::Reader::verify) looks everywhere.
+    pub fn damage(&self) -> Vec<Damage> {
+        let in_segments = self.0.state.read().ledger.damage.clone();
+        [in_segments, self.0.missing_keys.lock().clone()].concat()
+    }
+
+    /// How many events the stream has.
+    pub fn revision(&self, stream: StreamId) -> Result<u64, Error> {
+        let shared = &self.0;
+        let latest =
+            shared.consult(None, |state| state.index.latest(&shared.shelf, Subject::Stream(stream)))?;
+        Ok(latest.map_or(0, |(revision, _)| revision))
+    }
+
+    /// Every stream of a kind, in the order of their last events. This reads the whole index.
+    pub fn streams(&self, kind: u8) -> Result<Vec<StreamId>, Error> {
+        let table = self.0.consult(None, |state| state.index.load(&self.0.shelf))?;
+        let mut streams: Vec<_> = table.streams().filter(|(stream, _)| stream.kind == kind).collect();
+        streams.sort_unstable_by_key(|(_, entry)| entry.last);
+        Ok(streams.into_iter().map(|(stream, _)| stream).collect())
+    }
+
+    /// The stream's events after a revision; after 0, all of them.
+    pub fn read_stream(&self, stream: StreamId, after: u64, with_content: bool) -> Result<History, Error> {
+        self.read_range(stream, (Bound::Excluded(after), Bound::Unbounded), with_content)
+    }
+
+    /// The stream's events with these revisions, reading only the commits that hold them.
+    pub fn read_range(
+        &self,
+        stream: StreamId,
+        revisions: impl RangeBounds<u64>,
+        with_content: bool,
+    ) -> Result<History, Error> {
+        let first = match revisions.start_bound() {
+            Bound::Included(&first) => first,
+            Bound::Excluded(&before) => before.saturating_add(1),
+            Bound::Unbounded => 1,
+        };
+        let last = match revisions.end_bound() {
+            Bound::Included(&last) => last,
+            Bound::Excluded(&after) => after.saturating_sub(1),
+            Bound::Unbounded => u64::MAX,
+        };
+        self.0.check_open()?;
+        self.0.forget();
+        self.0.read(None, stream, first..=last, with_content)
+    }
+
+    /// Lends `visit` each event from position `from` to the head, stepping over damage. Returns the
+    /// position to go on from.
+    pub fn scan(
+        &self,
+        from: Position,
+        with_content: bool,
+        visit: impl FnMut(StoredEvent<&[u8]>) -> ControlFlow<()>,
+    ) -> Result<Position, Error> {
+        let shared = &self.0;
+        shared.check_open()?;
+        shared.forget();
+        let (head, rebuilds) = {
+            let state = shared.state.read();
+            (state.ledger.head(), state.rebuilds)
+        };
+        let opener = with_content.then(|| Opener::new(|scope| shared.key_for_reading(scope)));
+        let scanned = reader::scan(&*shared.storage, from..=head, opener, visit)?;
+        let known = self.damage();
+        let is_known =
+            |found: &Damage| known.iter().any(|k| (&k.file, k.offset) == (&found.file, found.offset));
+        if !scanned.damage.iter().all(is_known) || (!scanned.stopped && scanned.next <= head) {
+            shared.rebuild_once(None, rebuilds)?;
+        }
+        Ok(scanned.next)
+    }
+}
+
+impl Shared {
+    pub(super) fn read(
+        self: &Arc<Self>,
+        mut tail: Option<&mut Tail>,
+        stream: StreamId,
+        revisions: RangeInclusive<u64>,
+        with_content: bool,
+    ) -> Result<History, Error> {
+        let mut rebuilt = false;
+        loop {
+            let (entry, damaged, rebuilds) = self.consult(tail.as_deref_mut(), |state| {
+                let after = revisions.start().saturating_sub(1);
+                let entry = state.index.entry(&self.shelf, Subject::Stream(stream), after)?;
+                let damaged = state.is_damaged(stream, (entry.last > 0).then_some(entry.last));
+                Ok((entry, damaged, state.rebuilds))
+            })?;
+            let wanted = entry.commits.partition_point(|commit| commit.revision < *revisions.end()) + 1;
+            let mut fetcher = Fetcher::new(&*self.storage);
+            let mut opener = Opener::new(|scope| self.key_for_reading(scope));
+            let (mut events, mut whole) = (Vec::new(), true);
+            for commit in entry.commits.iter().take(wanted) {
+                let Some(frame) = fetcher.frame(commit.place)? else {
+                    whole = false;
+                    continue;
+                };
+                let mut body = CommitBody::decode(&frame)?;
+                while let Some(sealed) = body.next_event()? {
+                    if sealed.event.stream == stream && revisions.contains(&sealed.event.revision) {
+                        events.push(if with_content { opener.open(sealed)? } else { sealed.event }.owned());
+                    }
+                }
+            }
+            if whole || rebuilt {
+                return Ok(History { events, damaged: damaged || !whole });
+            }
+            // A commit has gone bad since it was indexed. Only a full walk can tell what else it held.
+            self.rebuild_once(tail.as_deref_mut(), rebuilds)?;
+            rebuilt = true;
+        }
+    }
+
+    pub(super) fn key_for_reading(&self, scope: Scope) -> io::Result<Access> {
+        let is_erased = || self.state.read().ledger.erased.contains(&scope.id);
+        if is_erased() {
+            return Ok(Err(Content::Erased));
+        }
+        let access = self.keys.access(scope, self.now())?;
+        if matches!(access, Err(Content::Missing)) {
+            if is_erased() {
+                return Ok(Err(Content::Erased));
+            }
+            let (damage, mut missing) = (Damage::missing_key(keys::path(scope)), self.missing_keys.lock());
+            if !missing.contains(&damage) {
+                missing.push(damage);
+            }
+        }
+        Ok(access)
+    }
+}
+
+impl State {
+    pub(super) fn is_damaged(&self, stream: StreamId, last: Option<Position>) -> bool {
+        self.ledger.damage.iter().any(|damage| damage.could_concern(stream, last))
+    }
+}

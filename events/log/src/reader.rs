@@ -1,0 +1,172 @@
+//! Looking at a log without owning it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::ops::{ControlFlow, RangeInclusive};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use uuid::Uuid;
+
+use crate::body::CommitBody;
+use crate::frame::Kind;
+use crate::index::Summary;
+use crate::keys::{self, Access, HASH_KEY, Key, Keys, Opener};
+use crate::ledger::Ledger;
+use crate::segment::{self, Cursor, Found};
+use crate::storage::{Disk, Storage};
+use crate::{Clock, Content, Damage, Error, Options, Position, Problem, Scope, StoredEvent};
+
+/// Reads a profile beside its owner: it takes no lock, never writes and does not open sled.
+///
+/// An incomplete tail is taken for a write in progress. A complete commit may be seen a moment before
+/// its owner is told that it is durable.
+pub struct Reader {
+    storage: Arc<dyn Storage>,
+    clock: Clock,
+}
+
+/// What [`Reader::verify`] found.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    pub head: Position,
+    /// The events that can be read.
+    pub events: u64,
+    pub streams: u64,
+    pub damage: Vec<Damage>,
+}
+
+impl Reader {
+    /// A profile that does not exist yet reads as empty.
+    pub fn open(profile: impl Into<PathBuf>) -> Result<Self, Error> {
+        Self::open_in(Arc::new(Disk::new(profile)), Options::default().clock)
+    }
+
+    /// Like [`Reader::open`], in any storage. The clock decides what has expired.
+    pub fn open_in(storage: Arc<dyn Storage>, clock: Clock) -> Result<Self, Error> {
+        segment::check_format(&*storage)?;
+        Ok(Self { storage, clock })
+    }
+
+    /// Lends `visit` each event from position `from` on, stepping over damage. Returns the position to go
+    /// on from; calling again with it follows a live log.
+    pub fn scan(
+        &self,
+        from: Position,
+        with_content: bool,
+        visit: impl FnMut(StoredEvent<&[u8]>) -> ControlFlow<()>,
+    ) -> Result<Position, Error> {
+        let storage = &*self.storage;
+        let mut last = Position::MAX;
+        let mut opener = None;
+        if with_content {
+            let keys = self.keys()?;
+            // An erasure comes after the content it hides, so the end of the log is read first.
+            let summary = Summary::load(storage);
+            let mut ledger = if summary.matches(storage)? { summary.ledger } else { Ledger::default() };
+            ledger.catch_up(storage)?;
+            last = ledger.head();
+            opener = Some(Opener::new(move |scope| keys(scope, &ledger.erased)));
+        }
+        Ok(scan(storage, from..=last, opener, visit)?.next)
+    }
+
+    /// Checks every checksum, position, revision and key, and opens all content.
+    pub fn verify(&self) -> Result<Report, Error> {
+        let storage = &*self.storage;
+        let (keys, indexed) = (self.keys()?, Summary::load(storage).ledger.end.next);
+        let mut ledger = Ledger::default();
+        let streams = ledger.catch_up(storage)?.streams().count() as u64;
+        let mut report = Report { head: ledger.head(), events: 0, streams, damage: ledger.damage };
+        if ledger.end.next < indexed {
+            let lost = ledger.end.next..indexed;
+            report.damage.push(Damage::in_segment(Problem::MissingEvents, ledger.end.place, lost));
+        }
+        if ledger.anchor.is_some() && Key::load(storage, HASH_KEY)?.is_none() {
+            report.damage.push(Damage::missing_key(HASH_KEY.to_owned()));
+        }
+
+        let current = std::cell::Cell::new(None);
+        let opener = Opener::new(|scope| {
+            current.set(Some(scope));
+            keys(scope, &ledger.erased)
+        });
+        let mut missing = BTreeMap::new();
+        scan(storage, 1..=report.head, Some(opener), |event| {
+            report.events += 1;
+            if let (Content::Missing, Some(scope)) = (event.content, current.get()) {
+                let damage = missing.entry(scope).or_insert_with(|| Damage::missing_key(keys::path(scope)));
+                damage.streams.insert(event.stream);
+            }
+            ControlFlow::Continue(())
+        })?;
+        report.damage.extend(missing.into_values());
+        Ok(report)
+    }
+
+    /// Looks up keys, given the erasures in the log as read after this call.
+    fn keys(&self) -> io::Result<impl Fn(Scope, &BTreeSet<Uuid>) -> io::Result<Access>> {
+        let keys = Keys::open(self.storage.clone())?;
+        let held = keys.held()?;
+        Ok(move |scope: Scope, erased: &BTreeSet<Uuid>| {
+            if erased.contains(&scope.id) {
+                return Ok(Err(Content::Erased));
+            }
+            Ok(match keys.access(scope, (self.clock)())? {
+                // The owner has destroyed it while we were reading.
+                Err(Content::Missing) if held.contains(&scope) && keys.is_gone(scope)? => {
+                    Err(Content::Erased)
+                }
+                access => access,
+            })
+        })
+    }
+}
+
+pub(crate) struct Scanned {
+    pub next: Position,
+    /// The visitor asked to stop.
+    pub stopped: bool,
+    pub damage: Vec<Damage>,
+}
+
+/// Visits the events at `positions`, with their content if there is an opener.
+pub(crate) fn scan(
+    storage: &dyn Storage,
+    positions: RangeInclusive<Position>,
+    mut opener: Option<Opener<impl FnMut(Scope) -> io::Result<Access>>>,
+    mut visit: impl FnMut(StoredEvent<&[u8]>) -> ControlFlow<()>,
+) -> Result<Scanned, Error> {
+    let mut scanned = Scanned { next: (*positions.start()).max(1), stopped: false, damage: Vec::new() };
+    if scanned.next > *positions.end() {
+        return Ok(scanned);
+    }
+    segment::walk(storage, Cursor::before(storage, scanned.next)?, |found| {
+        match found {
+            Found::Damage(damage) => {
+                scanned.next = scanned.next.max(damage.lost.end);
+                scanned.damage.push(damage);
+            }
+            Found::Frame(frame) if frame.header.kind == Kind::Commit && frame.next() > scanned.next => {
+                let mut body = CommitBody::decode(&frame)?;
+                while let Some(sealed) = body.next_event()? {
+                    if sealed.event.position < scanned.next {
+                        continue;
+                    }
+                    scanned.next = sealed.event.position + 1;
+                    let event = match &mut opener {
+                        Some(opener) => opener.open(sealed)?,
+                        None => sealed.event,
+                    };
+                    if visit(event).is_break() {
+                        scanned.stopped = true;
+                        return Ok(ControlFlow::Break(()));
+                    }
+                }
+            }
+            Found::Frame(_) => {}
+        }
+        Ok(if scanned.next > *positions.end() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    })?;
+    Ok(scanned)
+}
