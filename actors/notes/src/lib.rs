@@ -1,1 +1,27 @@
-//! The vault, its blocks, edits, diffs, search and note tools.
+//! The vault: a folder of Markdown notes that other programs may change at any time, its search, and
+//! the tools through which a model reads it and proposes edits.
+//!
+//! Every call blocks. Nothing here knows of actors, the log or an async runtime.
+
+mod catalog;
+mod error;
+mod headings;
+mod link;
+mod path;
+mod quick_open;
+pub mod sample;
+mod search;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod vault;
+mod watch;
+
+pub use error::{Conflict, VaultError};
+pub use link::{Link, LinkTarget};
+pub use path::{FolderPath, NotePath};
+pub use quick_open::NameMatch;
+pub use search::{Hit, QUERY_BYTES_MAX};
+pub use tree::{Folder, Tree};
+pub use vault::{NOTE_BYTES_MAX, Note, ReadOnly, Vault};
+pub use watch::{Changes, Watch};

@@ -1,0 +1,1 @@
+//! Tests of the vault, its search and the tools, on real folders.

@@ -1,0 +1,69 @@
+//! Listing what is on disk now.
+//!
+//! Symlinks are left out: one that stays in the vault leads to something listed under its own path,
+//! and any other cannot be opened.
+
+use super::leftover;
+use crate::path::{is_note_name, join};
+use crate::{FolderPath, NotePath, Vault};
+
+#[derive(Default)]
+pub struct Scan {
+    pub folders: Vec<FolderPath>,
+    pub notes: Vec<NotePath>,
+}
+
+impl Vault {
+    /// The note or folder at `path`, and all below it. What cannot be read is passed over.
+    pub(crate) fn scan(&self, path: &str) -> Scan {
+        let mut scan = Scan::default();
+        if path.is_empty() {
+            scan.folders.push(FolderPath::default());
+        } else if self.follow(path).is_ok_and(|real| real == path)
+            && let Ok(metadata) = self.0.directory.symlink_metadata(path)
+        {
+            scan.add(path, metadata.file_type());
+        }
+        let mut next = 0;
+        while let Some(folder) = scan.folders.get(next).cloned() {
+            next += 1;
+            self.scan_folder(folder.as_str(), &mut scan);
+        }
+        scan
+    }
+
+    fn scan_folder(&self, folder: &str, scan: &mut Scan) {
+        let Ok(entries) = self.0.directory.read_dir(if folder.is_empty() { "." } else { folder }) else {
+            return;
+        };
+        let mut leftovers = Vec::new();
+        for entry in entries.flatten() {
+            let Ok(name) = entry.file_name().into_string() else { continue };
+            let path = join(folder, &name);
+            if leftover::is_leftover(&name) {
+                leftovers.push(name);
+            } else if let Ok(kind) = entry.file_type() {
+                // Some network file systems do not say what kind an entry is.
+                let known = kind.is_file() || kind.is_dir() || kind.is_symlink();
+                scan.add(
+                    &path,
+                    if known { kind } else { entry.metadata().map_or(kind, |full| full.file_type()) },
+                );
+            }
+        }
+        for name in leftovers {
+            let kept = self.open_folder(folder).ok().and_then(|directory| leftover::sweep(&directory, &name));
+            scan.notes.extend(kept.and_then(|name| NotePath::new(&join(folder, &name)).ok()));
+        }
+    }
+}
+
+impl Scan {
+    fn add(&mut self, path: &str, kind: cap_std::fs::FileType) {
+        if kind.is_dir() {
+            self.folders.extend(FolderPath::new(path));
+        } else if kind.is_file() && is_note_name(path) {
+            self.notes.extend(NotePath::new(path));
+        }
+    }
+}
