@@ -20,7 +20,8 @@ impl<'a, Message> FocusRing<'a, Message> {
     }
 }
 
-struct Focused(bool);
+#[derive(Default)]
+pub struct Focused(pub bool);
 
 impl operation::Focusable for Focused {
     fn is_focused(&self) -> bool {

@@ -1,6 +1,8 @@
 //! Text, icons and the small marks that sit beside them.
 
-use iced::widget::text::{self, IntoFragment, Wrapping};
+use std::ops::Range;
+
+use iced::widget::text::{self, IntoFragment, Span, Wrapping};
 use iced::widget::{Text, container, row};
 use iced::{Center, Element, Theme, border};
 
@@ -37,9 +39,22 @@ pub fn code<'a>(content: impl IntoFragment<'a>) -> Text<'a> {
     body(content).size(size::CAPTION).font(font::MONO)
 }
 
-/// Keeps text on one line, cut off at the edge of the room it is given.
-pub fn one_line<'a, Message: 'a>(text: Text<'a>) -> container::Container<'a, Message> {
-    container(text.wrapping(Wrapping::None)).clip(true)
+/// Splits text into spans for `rich_text`, styling the `marked` byte ranges, which are in order.
+pub fn marked<'a>(
+    content: &'a str,
+    marked: impl IntoIterator<Item = Range<usize>>,
+    mark: impl Fn(Span<'a>) -> Span<'a>,
+) -> Vec<Span<'a>> {
+    let mut spans = Vec::new();
+    let mut taken = 0;
+    for range in marked {
+        if let (Some(before), Some(inside)) = (content.get(taken..range.start), content.get(range.clone())) {
+            spans.extend([Span::new(before), mark(Span::new(inside))]);
+            taken = range.end;
+        }
+    }
+    spans.push(Span::new(&content[taken..]));
+    spans
 }
 
 /// An icon, in the colour of whatever holds it.

@@ -4,10 +4,14 @@
 //! Nothing here casts a shadow, because the software renderer darkens shadows with each redraw.
 
 pub mod button;
+mod elided;
 pub mod field;
 mod focus_ring;
 pub mod font;
+mod grip;
+pub mod keys;
 pub mod label;
+pub mod list;
 pub mod menu;
 mod palette;
 mod popover;
@@ -16,6 +20,8 @@ mod tokens;
 
 pub use lucide_icons::Icon;
 
+pub use elided::{Elided, elided};
+pub use grip::{GRIP_WIDTH, grip};
 pub use label::icon;
 pub use palette::{Palette, Tone, palette, theme};
 pub use popover::{Popover, Side, popover};

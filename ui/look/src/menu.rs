@@ -2,9 +2,9 @@
 
 use iced::widget::text::IntoFragment;
 use iced::widget::{Column, container, row};
-use iced::{Center, Element, Fill};
+use iced::{Center, Element};
 
-use crate::{Icon, button, icon, label, size, space, surface};
+use crate::{Icon, button, elided, icon, label, size, space, surface};
 
 /// The frame around a menu's items.
 pub fn menu<'a, Message: 'a>(
@@ -22,11 +22,8 @@ pub fn item<'a, Message: Clone + 'a>(
     highlighted: bool,
     on_press: Option<Message>,
 ) -> Element<'a, Message> {
-    let content = row![
-        container(symbol.map(icon)).width(size::ICON),
-        label::one_line(label::body(name)).width(Fill),
-        detail.map(label::caption),
-    ];
+    let content =
+        row![container(symbol.map(icon)).width(size::ICON), elided(name), detail.map(label::caption),];
     button::list_row(content.spacing(space::SMALL).align_y(Center), highlighted)
         .on_press_maybe(on_press)
         .into()

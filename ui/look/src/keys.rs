@@ -1,0 +1,229 @@
+//! Turns key presses into messages, in step with the widgets that would otherwise get them.
+
+use iced::advanced::widget::{Id, Operation, Tree, operation, tree};
+use iced::advanced::{Clipboard, Layout, Shell, Widget, layout, mouse, overlay, renderer};
+use iced::keyboard::key::Named;
+use iced::keyboard::{self, Key, Modifiers};
+use iced::{Element, Event, Length, Rectangle, Renderer, Size, Theme, Vector};
+
+use crate::focus_ring::Focused;
+
+/// Content with a key handler around it.
+pub struct Keys<'a, Message> {
+    content: Element<'a, Message>,
+    when: When,
+    handler: Box<dyn Fn(Press) -> Option<Message> + 'a>,
+    focus: Option<(Id, fn(bool) -> Message)>,
+}
+
+/// Which presses the handler is offered.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum When {
+    /// All of them, before the content.
+    First,
+    /// The same, but only while the keyboard focus is inside.
+    Focused,
+    /// Those that the content left alone.
+    Unhandled,
+}
+
+/// A key and the modifiers held with it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Press {
+    pub code: Code,
+    pub modifiers: Modifiers,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Code {
+    Named(Named),
+    /// In lower case, and as on a Latin layout, so that shortcuts work in every script.
+    Character(char),
+}
+
+pub fn keys<'a, Message>(
+    content: impl Into<Element<'a, Message>>,
+    when: When,
+    handler: impl Fn(Press) -> Option<Message> + 'a,
+) -> Keys<'a, Message> {
+    Keys { content: content.into(), when, handler: Box::new(handler), focus: None }
+}
+
+impl Press {
+    /// The named key, if it was pressed with no modifier.
+    pub fn plain(self) -> Option<Named> {
+        match self.code {
+            Code::Named(named) if self.modifiers.is_empty() => Some(named),
+            _ => None,
+        }
+    }
+
+    fn of(event: &Event) -> Option<Self> {
+        let Event::Keyboard(keyboard::Event::KeyPressed { key, physical_key, modifiers, .. }) = event else {
+            return None;
+        };
+        let code = match key {
+            Key::Named(named) => Code::Named(*named),
+            _ => Code::Character(key.to_latin(*physical_key)?.to_ascii_lowercase()),
+        };
+        Some(Self { code, modifiers: *modifiers })
+    }
+}
+
+impl<Message> Keys<'_, Message> {
+    /// Makes the content one Tab stop, as a list is. `on_focus` hears when it gains or loses the keyboard.
+    pub fn focusable(self, id: impl Into<Id>, on_focus: fn(bool) -> Message) -> Self {
+        Self { focus: Some((id.into(), on_focus)), ..self }
+    }
+
+    fn holds_focus(&mut self, tree: &mut Tree, layout: Layout<'_>, renderer: &Renderer) -> bool {
+        let mut found = FindFocus(false);
+        self.operate(tree, layout, renderer, &mut found);
+        found.0
+    }
+
+    fn offer(&self, press: Option<Press>, shell: &mut Shell<'_, Message>) {
+        if let Some(message) = press.and_then(&self.handler) {
+            shell.publish(message);
+            shell.capture_event();
+        }
+    }
+}
+
+impl<'a, Message: 'a> From<Keys<'a, Message>> for Element<'a, Message> {
+    fn from(keys: Keys<'a, Message>) -> Self {
+        Element::new(keys)
+    }
+}
+
+#[derive(Default)]
+struct State {
+    focused: Focused,
+    reported: bool,
+}
+
+struct FindFocus(bool);
+
+impl Operation for FindFocus {
+    fn traverse(&mut self, operate: &mut dyn FnMut(&mut dyn Operation)) {
+        operate(self);
+    }
+
+    fn focusable(&mut self, _id: Option<&Id>, _bounds: Rectangle, state: &mut dyn operation::Focusable) {
+        self.0 |= state.is_focused();
+    }
+}
+
+impl<Message> Widget<Message, Theme, Renderer> for Keys<'_, Message> {
+    fn tag(&self) -> tree::Tag {
+        tree::Tag::of::<State>()
+    }
+
+    fn state(&self) -> tree::State {
+        tree::State::new(State::default())
+    }
+
+    fn children(&self) -> Vec<Tree> {
+        vec![Tree::new(&self.content)]
+    }
+
+    fn diff(&self, tree: &mut Tree) {
+        tree.diff_children(std::slice::from_ref(&self.content));
+    }
+
+    fn size(&self) -> Size<Length> {
+        self.content.as_widget().size()
+    }
+
+    fn layout(&mut self, tree: &mut Tree, renderer: &Renderer, limits: &layout::Limits) -> layout::Node {
+        self.content.as_widget_mut().layout(&mut tree.children[0], renderer, limits)
+    }
+
+    fn operate(
+        &mut self,
+        tree: &mut Tree,
+        layout: Layout<'_>,
+        renderer: &Renderer,
+        operation: &mut dyn Operation,
+    ) {
+        if let Some((id, _)) = &self.focus {
+            operation.focusable(Some(id), layout.bounds(), &mut tree.state.downcast_mut::<State>().focused);
+        }
+        self.content.as_widget_mut().operate(&mut tree.children[0], layout, renderer, operation);
+    }
+
+    fn update(
+        &mut self,
+        tree: &mut Tree,
+        event: &Event,
+        layout: Layout<'_>,
+        cursor: mouse::Cursor,
+        renderer: &Renderer,
+        clipboard: &mut dyn Clipboard,
+        shell: &mut Shell<'_, Message>,
+        viewport: &Rectangle,
+    ) {
+        if let Some((_, on_focus)) = self.focus {
+            let state = tree.state.downcast_mut::<State>();
+            if let Event::Mouse(mouse::Event::ButtonPressed(_)) = event {
+                state.focused.0 = cursor.is_over(layout.bounds());
+            }
+            if state.reported != state.focused.0 {
+                state.reported = state.focused.0;
+                shell.publish(on_focus(state.reported));
+            }
+        }
+        let press = Press::of(event).filter(|_| !shell.is_event_captured());
+        let goes_first = match self.when {
+            When::First => true,
+            When::Focused => press.is_some() && self.holds_focus(tree, layout, renderer),
+            When::Unhandled => false,
+        };
+        if goes_first && press.is_some() {
+            self.offer(press, shell);
+            if shell.is_event_captured() {
+                return;
+            }
+        }
+        let content = self.content.as_widget_mut();
+        content.update(&mut tree.children[0], event, layout, cursor, renderer, clipboard, shell, viewport);
+        if self.when == When::Unhandled && !shell.is_event_captured() {
+            self.offer(press, shell);
+        }
+    }
+
+    fn mouse_interaction(
+        &self,
+        tree: &Tree,
+        layout: Layout<'_>,
+        cursor: mouse::Cursor,
+        viewport: &Rectangle,
+        renderer: &Renderer,
+    ) -> mouse::Interaction {
+        self.content.as_widget().mouse_interaction(&tree.children[0], layout, cursor, viewport, renderer)
+    }
+
+    fn draw(
+        &self,
+        tree: &Tree,
+        renderer: &mut Renderer,
+        theme: &Theme,
+        style: &renderer::Style,
+        layout: Layout<'_>,
+        cursor: mouse::Cursor,
+        viewport: &Rectangle,
+    ) {
+        self.content.as_widget().draw(&tree.children[0], renderer, theme, style, layout, cursor, viewport);
+    }
+
+    fn overlay<'b>(
+        &'b mut self,
+        tree: &'b mut Tree,
+        layout: Layout<'b>,
+        renderer: &Renderer,
+        viewport: &Rectangle,
+        translation: Vector,
+    ) -> Option<overlay::Element<'b, Message, Theme, Renderer>> {
+        self.content.as_widget_mut().overlay(&mut tree.children[0], layout, renderer, viewport, translation)
+    }
+}
