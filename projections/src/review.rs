@@ -140,12 +140,12 @@ impl Inbox {
         self.reviews.iter().find(|review| review.id == id)
     }
 
-    /// What needs a person.
+    /// What waits to be accepted or rejected.
     pub fn pending(&self) -> impl Iterator<Item = &Arc<ReviewView>> {
         self.reviews.iter().filter(|review| review.status() == Status::Pending)
     }
 
-    /// What is pending or being written.
+    /// What is pending, being written, or of unknown outcome.
     pub fn unsettled(&self) -> impl Iterator<Item = &Arc<ReviewView>> {
         self.reviews.iter().filter(|review| !review.status().is_settled())
     }

@@ -75,6 +75,8 @@ pub enum Refusal {
     NoApproval,
     #[error("That proposal is no longer waiting: it {0}.")]
     NotPending(&'static str),
+    #[error("That proposal's outcome is not in doubt: it {0}.")]
+    OutcomeKnown(&'static str),
     #[error("That proposal is not being written.")]
     NotWriting,
     #[error("Only a person can decide this proposal.")]

@@ -57,6 +57,10 @@ pub enum Status {
     Withdrawn,
     /// The note had changed, and was left as it was.
     Conflict,
+    /// It may or may not have happened, and a person has to look.
+    OutcomeUnknown,
+    /// A person has looked.
+    Reviewed,
 }
 
 #[derive(Clone, Debug)]
@@ -78,6 +82,9 @@ pub enum Command {
     ReportConflict,
     /// The write did not happen, for this reason.
     Reopen(String),
+    /// Part of its history may be missing.
+    Doubt,
+    Resolve,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,6 +97,8 @@ pub enum Fact {
     Applied,
     Conflicted,
     Reopened,
+    Doubted,
+    Resolved,
 }
 
 impl Aggregate for Approval {
@@ -115,7 +124,10 @@ impl Aggregate for Approval {
             }
             Command::Detach if pending && !self.detached => Event::bare(Fact::Detached),
             Command::Withdraw if pending => Event::bare(Fact::Withdrawn),
-            Command::Detach | Command::Withdraw => return Ok(vec![]),
+            Command::Doubt if pending || writing => Event::bare(Fact::Doubted),
+            Command::Detach | Command::Withdraw | Command::Doubt => return Ok(vec![]),
+            Command::Resolve if self.status == Status::OutcomeUnknown => Event::bare(Fact::Resolved),
+            Command::Resolve => return Err(Refusal::OutcomeKnown(self.status.fate())),
             Command::ConfirmWrite if writing => Event::bare(Fact::Applied),
             Command::ReportConflict if writing => Event::bare(Fact::Conflicted),
             Command::Reopen(cause) if writing => sealed(Fact::Reopened, Content::Text(cause)),
@@ -151,6 +163,8 @@ impl Aggregate for Approval {
             Fact::Withdrawn => self.status = Status::Withdrawn,
             Fact::Applied => self.status = Status::Applied,
             Fact::Conflicted => self.status = Status::Conflict,
+            Fact::Doubted => self.status = Status::OutcomeUnknown,
+            Fact::Resolved => self.status = Status::Reviewed,
             Fact::Reopened => (self.status, self.detached) = (Status::Pending, true),
         }
     }
@@ -219,7 +233,7 @@ impl Caller {
 
 impl Status {
     pub fn is_settled(self) -> bool {
-        !matches!(self, Self::Pending | Self::Writing { .. })
+        !matches!(self, Self::Pending | Self::Writing { .. } | Self::OutcomeUnknown)
     }
 
     pub fn id(self) -> &'static str {
@@ -230,6 +244,8 @@ impl Status {
             Self::Rejected => "rejected",
             Self::Withdrawn => "withdrawn",
             Self::Conflict => "conflict",
+            Self::OutcomeUnknown => "outcome-unknown",
+            Self::Reviewed => "reviewed",
         }
     }
 
@@ -242,6 +258,8 @@ impl Status {
             Self::Rejected => "was rejected",
             Self::Withdrawn => "was withdrawn",
             Self::Conflict => "was not applied, because the note had changed",
+            Self::OutcomeUnknown => "may or may not have happened; check, then mark it as reviewed",
+            Self::Reviewed => "had an unknown outcome, and was reviewed",
         }
     }
 }

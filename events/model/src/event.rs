@@ -89,6 +89,18 @@ impl Fact {
             _ => None,
         }
     }
+
+    /// Whether this may be recorded on a stream that has lost events: it starts nothing and continues
+    /// nothing, whatever the lost events were.
+    pub fn is_safe_after_damage(self) -> bool {
+        use {approval::Fact as A, conversation::Fact as C, turn::Fact as T};
+        match self {
+            Self::Profile(_) | Self::Note(_) => true,
+            Self::Conversation(fact) => matches!(fact, C::TurnEnded { remembered: false, .. } | C::Erased),
+            Self::Turn(fact) => matches!(fact, T::StopRequested | T::Ended { .. }),
+            Self::Approval(fact) => matches!(fact, A::Doubted | A::Resolved | A::Rejected | A::Withdrawn),
+        }
+    }
 }
 
 impl<F> Event<F> {

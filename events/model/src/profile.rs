@@ -10,9 +10,6 @@ use crate::{Aggregate, Content, Decision, Event, Refusal, Scope, Stream, Timesta
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Profile {
     pub ceiling: Policy,
-    /// The revision that holds the current settings, so that loading them reads one event.
-    pub settings_revision: Option<u64>,
-    revision: u64,
 }
 
 /// How much is decided without asking, from least to most.
@@ -66,10 +63,9 @@ impl Aggregate for Profile {
     }
 
     fn apply(&mut self, fact: Fact) {
-        self.revision += 1;
         match fact {
             Fact::CeilingSet { ceiling } => self.ceiling = ceiling,
-            Fact::SettingsSaved => self.settings_revision = Some(self.revision),
+            Fact::SettingsSaved => {}
         }
     }
 }

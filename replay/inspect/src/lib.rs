@@ -1,1 +1,11 @@
 //! Reads and verifies a log without running it.
+//!
+//! It must never know the actors: nothing here can start an effect or write to a profile.
+
+mod encoding;
+mod replay;
+mod verify;
+
+pub use encoding::*;
+pub use replay::*;
+pub use verify::*;

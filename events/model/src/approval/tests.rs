@@ -85,3 +85,13 @@ fn a_later_turn_of_the_same_conversation_is_the_same_caller() {
     assert!(!SUBJECT.repeats(&from(1, 1)));
     assert!(!SUBJECT.repeats(&Subject { after: None, ..SUBJECT }));
 }
+
+#[test]
+fn an_unknown_outcome_can_be_marked_as_reviewed_but_not_accepted() {
+    let doubted = [PROPOSED, Fact::Doubted];
+    given::<Approval>(doubted)
+        .when(accept())
+        .then_refused(Refusal::NotPending(Status::OutcomeUnknown.fate()));
+    given::<Approval>(doubted).when(Command::Resolve).then([Fact::Resolved]);
+    given::<Approval>([PROPOSED]).when(Command::Resolve).then_refused(Refusal::OutcomeKnown("awaits review"));
+}
