@@ -40,13 +40,21 @@ pub struct ToolDefinition {
     pub name: &'static str,
     pub description: &'static str,
     pub schema: serde_json::Value,
+    /// Some MCP clients skip their own permission prompt for a tool that changes nothing.
+    pub read_only: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Update {
-    Text { text: String, phase: Option<Phase> },
+    Text {
+        text: String,
+        phase: Option<Phase>,
+    },
     Thought(String),
-    Retrying { cause: FailureKind, wait: Duration },
+    Retrying {
+        cause: FailureKind,
+        wait: Duration,
+    },
     /// The cost of one request; a turn's requests add up.
     Usage(Usage),
 }

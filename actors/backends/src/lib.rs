@@ -1,5 +1,12 @@
-//! Whatever answers a turn. Backends know nothing of actors or the log.
+//! Whatever answers a turn. Backends know nothing of actors, the log or the keychain.
 
+mod address;
 mod backend;
+mod builtin;
+pub mod catalog;
+pub mod mcp;
+mod network;
+pub mod routes;
+mod wire;
 
 pub use backend::*;
