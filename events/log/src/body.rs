@@ -1,10 +1,13 @@
 //! What commit and seal frames hold.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::codec::{self, Bytes, DecodeError};
 use crate::frame::Frame;
+use crate::index::Table;
 use crate::{AppendError, COMMIT_BYTES_MAX, Commit, Content, Position, Scope, StoredEvent, StreamId};
 
 /// A stored commit, which yields its events without allocating.
@@ -48,7 +51,7 @@ pub(crate) struct SealedEvent<'a> {
 pub(crate) struct Seal {
     /// Every stream with an event after this position is listed.
     pub since: Position,
-    pub revisions: Vec<(StreamId, u64)>,
+    pub revisions: BTreeMap<StreamId, u64>,
 }
 
 impl<'a> CommitBody<'a> {
@@ -117,5 +120,19 @@ impl<'a> CommitBody<'a> {
         self.position = self.position.checked_add(1).ok_or(DecodeError)?;
         let sealed = sealed.map(|(scope, bytes)| (scope, bytes.0));
         Ok(Some(SealedEvent { event, unfinished: append.unfinished, sealed }))
+    }
+}
+
+impl Seal {
+    /// Lists the highest revision that any of the tables has for each stream written after `since`.
+    pub fn of<const N: usize>(since: Position, tables: [&Table; N]) -> Self {
+        let mut revisions = BTreeMap::new();
+        for (stream, entry) in
+            tables.into_iter().flat_map(Table::streams).filter(|(_, entry)| entry.last > since)
+        {
+            let revision = revisions.entry(stream).or_default();
+            *revision = entry.revision().max(*revision);
+        }
+        Self { since, revisions }
     }
 }

@@ -31,7 +31,7 @@ pub(crate) struct Header {
     pub events: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     /// Opens a segment and gives its version.
     Format = 1,

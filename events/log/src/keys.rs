@@ -31,7 +31,7 @@ pub(crate) struct Keys {
 pub(crate) struct Key(pub [u8; 32]);
 
 /// A scope's key, or what its content reads as without one.
-pub(crate) type Access = Result<Key, Content<&'static [u8]>>;
+pub(crate) type Access<K = Key> = Result<K, Content<&'static [u8]>>;
 
 impl Keys {
     pub fn open(storage: Arc<dyn Storage>) -> io::Result<Self> {
@@ -186,7 +186,7 @@ impl Key {
 /// Opens the content of a run of events into one buffer.
 pub(crate) struct Opener<F> {
     access: F,
-    last: Option<(Scope, Result<LessSafeKey, Content<&'static [u8]>>)>,
+    last: Option<(Scope, Access<LessSafeKey>)>,
     buffer: Vec<u8>,
 }
 

@@ -1,6 +1,6 @@
 //! What the log knows about itself, as a fold over its frames.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::io;
 use std::ops::ControlFlow;
 
@@ -14,6 +14,9 @@ use crate::index::{Subject, Table};
 use crate::segment::{self, Cursor, Fetcher, Found};
 use crate::storage::Storage;
 use crate::{Damage, Error, Position, Problem, StreamId};
+
+const MARK_SPACING_BYTES: u32 = 128 << 10;
+const MARKS_MAX: usize = 64;
 
 /// The small state that a start needs. What grows with the number of streams goes into a [`Table`].
 #[derive(Clone, Serialize, Deserialize)]
@@ -30,6 +33,8 @@ pub(crate) struct Ledger {
     /// Erased scopes whose keys may still exist.
     pub doomed: BTreeSet<Uuid>,
     pub damage: Vec<Damage>,
+    /// Let a projection catch up from its checkpoint without reading a whole segment.
+    marks: VecDeque<Cursor>,
 }
 
 /// Ties derived data to the history it came from: it holds while this very frame is in the log.
@@ -56,6 +61,7 @@ impl Default for Ledger {
             erased: BTreeSet::new(),
             doomed: BTreeSet::new(),
             damage: Vec::new(),
+            marks: VecDeque::new(),
         }
     }
 }
@@ -91,6 +97,7 @@ impl Ledger {
                 (self.sealed, self.unsealed_bytes) = (frame.next().saturating_sub(1), 0);
             }
         }
+        self.mark(frame);
         self.end = Cursor::after(frame);
         self.anchor = Some(Anchor { place: frame.place, checksum: frame.checksum });
         Ok(())
@@ -98,15 +105,27 @@ impl Ledger {
 
     /// The seal for the log as it stands. `recent` holds at least the commits since the last one.
     pub fn seal(&self, recent: &Table) -> Seal {
-        let unknown = self.damage.iter().filter(|damage| !damage.exact).map(|damage| damage.lost.end - 1);
-        let since = unknown.fold(self.sealed, Position::max);
-        let mut revisions: Vec<_> = recent
-            .streams()
-            .filter(|(_, entry)| entry.last > since)
-            .map(|(stream, entry)| (stream, entry.revision()))
-            .collect();
-        revisions.sort_unstable();
-        Seal { since, revisions }
+        Seal::of(self.sealed.max(self.unexplained_through()), [recent])
+    }
+
+    /// The last position that was lost to damage whose streams are not known.
+    pub fn unexplained_through(&self) -> Position {
+        self.damage.iter().rfind(|damage| !damage.exact).map_or(0, |damage| damage.lost.end - 1)
+    }
+
+    /// A point shortly before `position`, if that is near the end of the log.
+    pub fn mark_before(&self, position: Position) -> Option<Cursor> {
+        self.marks.iter().rfind(|mark| mark.next <= position).copied()
+    }
+
+    fn mark(&mut self, frame: &Frame) {
+        let stretch = |place: Place| (place.segment, place.offset / MARK_SPACING_BYTES);
+        if self.marks.back().is_none_or(|mark| stretch(mark.place) != stretch(frame.place)) {
+            self.marks.push_back(Cursor { place: frame.place, next: frame.header.first });
+        }
+        if self.marks.len() > MARKS_MAX {
+            self.marks.pop_front();
+        }
     }
 
     fn apply_commit(&mut self, frame: &Frame, table: &mut Table, audit: bool) -> Result<(), DecodeError> {
@@ -137,7 +156,7 @@ impl Ledger {
     }
 
     /// Compares a seal's revisions with what could be read, which settles whom earlier damage concerns.
-    pub fn call_roll(&mut self, seal: Seal, place: Place, table: &Table) {
+    fn call_roll(&mut self, seal: Seal, place: Place, table: &Table) {
         for (stream, revision) in seal.revisions {
             let entry = table.get(Subject::Stream(stream));
             if entry.map_or(0, |entry| entry.revision()) < revision {

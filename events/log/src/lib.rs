@@ -28,3 +28,6 @@ pub use event::{Content, History, StoredEvent};
 pub use frame::FORMAT_VERSION;
 pub use log::{Clock, Log, Options};
 pub use reader::{Reader, Report};
+
+#[cfg(test)]
+mod tests;

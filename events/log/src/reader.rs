@@ -68,7 +68,7 @@ impl Reader {
             last = ledger.head();
             opener = Some(Opener::new(move |scope| keys(scope, &ledger.erased)));
         }
-        Ok(scan(storage, from..=last, opener, visit)?.next)
+        Ok(scan(storage, None, from..=last, opener, visit)?.next)
     }
 
     /// Checks every checksum, position, revision and key, and opens all content.
@@ -92,7 +92,7 @@ impl Reader {
             keys(scope, &ledger.erased)
         });
         let mut missing = BTreeMap::new();
-        scan(storage, 1..=report.head, Some(opener), |event| {
+        scan(storage, None, 1..=report.head, Some(opener), |event| {
             report.events += 1;
             if let (Content::Missing, Some(scope)) = (event.content, current.get()) {
                 let damage = missing.entry(scope).or_insert_with(|| Damage::missing_key(keys::path(scope)));
@@ -130,9 +130,11 @@ pub(crate) struct Scanned {
     pub damage: Vec<Damage>,
 }
 
-/// Visits the events at `positions`, with their content if there is an opener.
+/// Visits the events at `positions`, with their content if there is an opener. `start` is a point
+/// before them, if the caller knows one.
 pub(crate) fn scan(
     storage: &dyn Storage,
+    start: Option<Cursor>,
     positions: RangeInclusive<Position>,
     mut opener: Option<Opener<impl FnMut(Scope) -> io::Result<Access>>>,
     mut visit: impl FnMut(StoredEvent<&[u8]>) -> ControlFlow<()>,
@@ -141,7 +143,8 @@ pub(crate) fn scan(
     if scanned.next > *positions.end() {
         return Ok(scanned);
     }
-    segment::walk(storage, Cursor::before(storage, scanned.next)?, |found| {
+    let start = start.map_or_else(|| Cursor::before(storage, scanned.next), Ok)?;
+    segment::walk(storage, start, |found| {
         match found {
             Found::Damage(damage) => {
                 scanned.next = scanned.next.max(damage.lost.end);

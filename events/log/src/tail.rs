@@ -18,6 +18,7 @@ pub(crate) struct Tail {
     end: Cursor,
     /// Absent before the first write and after a failed one, when bytes past `end` cannot be trusted.
     open: Option<OpenSegment>,
+    /// The last write may have left some of its bytes.
     failed: bool,
 }
 
@@ -92,9 +93,12 @@ impl Tail {
         let mut bytes = Vec::new();
         let torn = segment::without_trailing_zeros(segment::read_rest(&*file, self.end.place, &mut bytes)?);
         if !torn.is_empty() {
-            let name = format!("{TORN}/{segment:020}-{offset}-{:08x}", crc32fast::hash(torn));
-            self.storage.put(&name, torn)?;
-            self.storage.sync_folder(TORN)?;
+            // A write of our own is still with its caller, and the disk may have no room for a copy.
+            if !self.failed {
+                let name = format!("{TORN}/{segment:020}-{offset}-{:08x}", crc32fast::hash(torn));
+                self.storage.put(&name, torn)?;
+                self.storage.sync_folder(TORN)?;
+            }
             file.truncate(offset.into())?;
         }
         file.sync()?;
@@ -106,7 +110,7 @@ impl Tail {
 impl OpenSegment {
     fn fill(&mut self, length: u64) -> io::Result<()> {
         // Larger writes get larger pages in the kernel's cache, and each later sync would walk a whole one.
-        static ZEROS: [u8; 16 << 10] = [0; _];
+        static ZEROS: [u8; 4 << 10] = [0; _];
         while self.length < length {
             let step = (length - self.length).min(ZEROS.len() as u64);
             self.file.write_at(self.length, &ZEROS[..step as usize])?;

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use parking_lot::{RwLock, RwLockUpgradableReadGuard};
+use parking_lot::RwLock;
 use serde::Serialize;
 use uuid::Uuid;
 
@@ -82,14 +82,16 @@ impl Shelf {
         self.with(|_| Ok(()))
     }
 
-    /// Throws everything away.
-    pub fn discard(&self) -> io::Result<()> {
+    /// Throws everything away. What cannot be removed does no harm, as nothing on a shelf is trusted.
+    pub fn discard(&self) {
         let mut state = self.state.write();
         if matches!(*state, State::Closed) {
-            return Ok(());
+            return;
         }
         *state = State::Unopened;
-        self.storage.discard_cache()
+        if let Err(error) = self.storage.discard_cache() {
+            tracing::warn!(kind = ?error.kind(), "the old index could not be removed");
+        }
     }
 
     pub fn close(&self) {
@@ -100,7 +102,7 @@ impl Shelf {
         if let State::Open(cache) = &*self.state.read() {
             return call(&**cache);
         }
-        let mut state: RwLockUpgradableReadGuard<State> = self.state.upgradable_read();
+        let mut state = self.state.upgradable_read();
         if matches!(*state, State::Unopened) {
             let cache = self.storage.open_cache().or_else(|error| {
                 tracing::warn!(kind = ?error.kind(), "the index could not be opened and starts afresh");

@@ -45,8 +45,14 @@ impl Shared {
         if self.check_open().is_ok()
             && let Err(error) = self.try_save_index()
         {
-            tracing::warn!(kind = ?error.kind(), "the index was not saved and will be rebuilt");
-            self.state.write().index_failed = true;
+            tracing::warn!(kind = ?error.kind(), "the index was not saved");
+            // With no runs to lose, the tables in memory are the whole index. A full disk therefore costs
+            // one rebuild, and not one for each lookup.
+            if self.state.read().index.runs.is_empty() {
+                self.shelf.discard();
+            } else {
+                self.state.write().index_failed = true;
+            }
         }
     }
 

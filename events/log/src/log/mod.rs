@@ -159,12 +159,12 @@ impl Shared {
     /// log, so a failure stops nothing, and the next call tries again.
     fn forget(&self) {
         let doomed = self.state.read().ledger.doomed.clone();
-        let erased = doomed.into_iter().try_for_each(|scope| {
+        let erased = doomed.into_iter().map(|scope| {
             self.keys.erase(scope)?;
             self.state.write().ledger.doomed.remove(&scope);
             Ok(())
         });
-        if let Err(error) = erased.and(self.keys.expire(self.now())) {
+        for error in erased.chain([self.keys.expire(self.now())]).filter_map(Result::err) {
             tracing::warn!(kind = ?error.kind(), "a key could not be destroyed yet");
         }
     }

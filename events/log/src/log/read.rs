@@ -84,12 +84,12 @@ impl Log {
         let shared = &self.0;
         shared.check_open()?;
         shared.forget();
-        let (head, rebuilds) = {
+        let (head, mark, rebuilds) = {
             let state = shared.state.read();
-            (state.ledger.head(), state.rebuilds)
+            (state.ledger.head(), state.ledger.mark_before(from), state.rebuilds)
         };
         let opener = with_content.then(|| Opener::new(|scope| shared.key_for_reading(scope)));
-        let scanned = reader::scan(&*shared.storage, from..=head, opener, visit)?;
+        let scanned = reader::scan(&*shared.storage, mark, from..=head, opener, visit)?;
         let known = self.damage();
         let is_known =
             |found: &Damage| known.iter().any(|k| (&k.file, k.offset) == (&found.file, found.offset));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Shared, State};
 use crate::body::Seal;
 use crate::frame::{Kind, Place};
-use crate::index::{Index, Subject, Summary, Table};
+use crate::index::{Index, Summary, Table};
 use crate::ledger::Ledger;
 use crate::segment::{self, Cursor};
 use crate::storage::{SEGMENTS, if_found};
@@ -25,7 +25,7 @@ impl Shared {
         let mut ledger = saved.clone();
         let recent = if matches { ledger.catch_up(storage)? } else { Table::default() };
         // New damage can be traced to its streams only with all of the log in view.
-        let believed = matches && (saved.anchor.is_none() || ledger.damage.len() == saved.damage.len());
+        let believed = matches && (saved.end == Cursor::START || ledger.damage.len() == saved.damage.len());
 
         // A killed process may have left commits that can be read but are not durable yet.
         let last = segment::path(ledger.end.place.segment);
@@ -115,9 +115,7 @@ impl Shared {
         let unindexed_bytes = self.options.unindexed_bytes_max;
         *state = State { ledger, index, unindexed_bytes, rebuilds, ..State::default() };
         drop(state);
-        if let Err(error) = self.shelf.discard() {
-            tracing::warn!(kind = ?error.kind(), "the old index could not be removed");
-        }
+        self.shelf.discard();
         if let Some(seal) = testimony {
             let body = codec::encode(&seal);
             let state = &mut *self.state.write();
@@ -132,17 +130,14 @@ impl Shared {
     /// The old index saw commits that are damaged now. If it is still whole it can name the streams that
     /// they belonged to, as a seal would, which clears all the others.
     fn testimony(&self, known: &Ledger, ledger: &Ledger, found: &Table) -> Option<Seal> {
-        let unexplained = || ledger.damage.iter().filter(|damage| !damage.exact);
-        if unexplained().next().is_none() || unexplained().any(|damage| damage.lost.end > known.end.next) {
+        let unexplained = ledger.damage.iter().filter(|damage| !damage.exact);
+        let mut fresh = unexplained.filter(|damage| damage.lost.start > known.unexplained_through());
+        let since = fresh.clone().next()?.lost.start - 1;
+        if fresh.any(|damage| damage.lost.end > known.end.next) {
             return None;
         }
-        let unseen = known.damage.iter().filter(|damage| !damage.exact).map(|damage| damage.lost.end - 1);
         let old = self.state.read().index.load(&self.shelf).ok()?;
-        let revisions = old.streams().map(|(stream, entry)| (stream, entry.revision()));
-        let behind = revisions.filter(|&(stream, revision)| {
-            found.get(Subject::Stream(stream)).is_none_or(|entry| entry.revision() < revision)
-        });
-        Some(Seal { since: unseen.max().unwrap_or(0), revisions: behind.collect() })
+        Some(Seal::of(since, [&old, found]))
     }
 }
 

@@ -1,0 +1,85 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::frame::{Frame, Header, Kind, Place};
+use crate::{Error, FORMAT_VERSION, Problem, codec};
+
+fn segment_of(frames: &[(Kind, u32, &[u8])]) -> Vec<u8> {
+    let (mut bytes, mut first) = (Vec::new(), 1);
+    for &(kind, events, body) in frames {
+        let place = Place::START.after(bytes.len());
+        first = Frame::write(&mut bytes, place, Header { kind, synced: place.offset, first, events }, body)
+            .next();
+    }
+    bytes
+}
+
+#[test]
+fn a_log_in_a_newer_format_is_refused_untouched() {
+    let profile = tempfile::tempdir().unwrap();
+    let bytes = segment_of(&[(Kind::Format, 0, &codec::encode(&(FORMAT_VERSION + 1, "and more")))]);
+    let path = profile.path().join(segment::path(1));
+    std::fs::create_dir(path.parent().unwrap()).unwrap();
+    std::fs::write(&path, &bytes).unwrap();
+
+    assert!(matches!(Log::open(profile.path(), plain()), Err(Error::NewerFormat { found: 2 })));
+    assert!(matches!(Reader::open(profile.path()), Err(Error::NewerFormat { found: 2 })));
+    assert_eq!((paths_in(profile.path()).len(), std::fs::read(&path).unwrap()), (2, bytes));
+}
+
+/// These bytes are a published format. If this fails, old profiles no longer open.
+#[test]
+fn a_profile_in_format_1_opens() {
+    const SEGMENT: &str = "\
+        db4c47eb842def01010000000000000001000000000000000000000001db4c47e10a365c02c100000000000000010000\
+        00000000000200000010893eb22e27e943d3ba717325138f11b74d0377686f0110000000000000000000000000000000\
+        020110000000000000000000000000000000010001010473616964011000000000000000000000000000000001002109\
+        94e03e7c6f886f1df872dafe8d739cff90f446628030570da6e6c0c90c97283b01100000000000000000000000000000\
+        00020000010473616964011000000000000000000000000000000002001c49fe06c45c6b2ede7c01060263b33ce281e8\
+        b5c40697e509bd636956db4c477feaa6290328000000fa00000003000000000000000000000000020110000000000000\
+        000000000000000000010101100000000000000000000000000000000201";
+    const KEY: &str = "912aeb2cc0704b40cac68c6d2d5b6d4339e0730c8947f46daa7086f54d20494beb7f2df2";
+    let bytes = |hex: &str| {
+        (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap()).collect()
+    };
+    let memory = Memory::new();
+    memory.tamper("log/00000000000000000001.segment", Some(bytes(SEGMENT)));
+    memory.tamper("keys/00000000-0000-0000-0000-000000000001", Some(bytes(KEY)));
+
+    let log = open(&memory, plain());
+    assert_eq!([story(&log, 1), story(&log, 2)], ["hello", "<erased>"]);
+    let event = log.read_stream(stream(1), 0, false).unwrap().events.remove(0);
+    assert_eq!((event.time, &event.header[..], &event.facts[..]), (77, &b"who"[..], &b"said"[..]));
+    assert_eq!(log.unfinished(), [stream(1)]);
+}
+
+#[test]
+fn a_revision_out_of_order_is_damage_even_under_a_good_checksum() {
+    let body = |expected| crate::body::CommitBody::encode(&say(1, expected, ""), |_, _, _, _| Ok(Vec::new()));
+    let memory = Memory::new();
+    let bytes = segment_of(&[(Kind::Commit, 1, &body(0).unwrap()), (Kind::Commit, 1, &body(5).unwrap())]);
+    memory.tamper(&segment::path(1), Some(bytes));
+    assert_eq!(reader(&memory).verify().unwrap().damage[0].problem, Problem::WrongRevision);
+}
+
+#[test]
+fn the_codec_refuses_trailing_bytes_and_absurd_lengths() {
+    assert_eq!(codec::decode::<String>(&codec::encode("text")).as_deref(), Ok("text"));
+    assert!(codec::decode::<String>(&codec::encode(&("text", 0u8))).is_err());
+    assert!(codec::decode::<String>(&codec::encode(&u64::MAX)).is_err());
+    assert!(codec::decode::<Vec<u64>>(&codec::encode(&(1u64 << 40))).is_err());
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn nonsense_under_a_good_checksum_is_an_error_and_never_a_panic(
+        kind in prop_oneof![Just(Kind::Commit), Just(Kind::Seal)],
+        body in prop::collection::vec(any::<u8>(), 3..80),
+    ) {
+        let memory = Memory::new();
+        memory.tamper(&segment::path(1), Some(segment_of(&[(kind, 1, &body)])));
+        prop_assert!(reader(&memory).verify().is_err());
+    }
+}
