@@ -33,6 +33,8 @@ struct AppendHead {
     stream: StreamId,
     expected: u64,
     unfinished: bool,
+    /// The stream was damaged already, so this append is no sign that it is whole.
+    damaged: bool,
     records: u64,
 }
 
@@ -42,6 +44,7 @@ type StoredRecord<'a> = (Bytes<'a>, Option<(Scope, Bytes<'a>)>);
 pub(crate) struct SealedEvent<'a> {
     pub event: StoredEvent<&'a [u8]>,
     pub unfinished: bool,
+    pub damaged: bool,
     pub sealed: Option<(Scope, &'a [u8])>,
 }
 
@@ -55,9 +58,11 @@ pub(crate) struct Seal {
 }
 
 impl<'a> CommitBody<'a> {
-    /// Encodes a commit. `seal` is given each content with its scope, stream and revision.
+    /// Encodes a commit, marking its appends to `damaged` streams.
+    /// `seal` is given each content with its scope, stream and revision.
     pub fn encode(
         commit: &Commit,
+        damaged: &[StreamId],
         mut seal: impl FnMut(Scope, StreamId, u64, &[u8]) -> Result<Vec<u8>, AppendError>,
     ) -> Result<Vec<u8>, AppendError> {
         /// Covers the heads, nonce and tag around a record, so that the body is allocated once.
@@ -78,7 +83,8 @@ impl<'a> CommitBody<'a> {
         codec::put(&mut body, &head);
         for append in commit.appends.iter().filter(|append| !append.records.is_empty()) {
             let (stream, expected, records) = (append.stream, append.expected, append.records.len() as u64);
-            codec::put(&mut body, &AppendHead { stream, expected, unfinished: append.unfinished, records });
+            let (unfinished, damaged) = (append.unfinished, damaged.contains(&stream));
+            codec::put(&mut body, &AppendHead { stream, expected, unfinished, damaged, records });
             for (record, count) in append.records.iter().zip(1..) {
                 let revision = expected.saturating_add(count);
                 let sealed = match &record.content {
@@ -119,7 +125,7 @@ impl<'a> CommitBody<'a> {
         self.append = Some(append);
         self.position = self.position.checked_add(1).ok_or(DecodeError)?;
         let sealed = sealed.map(|(scope, bytes)| (scope, bytes.0));
-        Ok(Some(SealedEvent { event, unfinished: append.unfinished, sealed }))
+        Ok(Some(SealedEvent { event, unfinished: append.unfinished, damaged: append.damaged, sealed }))
     }
 }
 

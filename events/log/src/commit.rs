@@ -31,6 +31,9 @@ pub struct Append {
     pub expected: u64,
     /// Whether the stream needs waking at the next start.
     pub unfinished: bool,
+    /// Lets a damaged stream take the records, for events that end it safely. It stays damaged. `expected`
+    /// is then [`Log::revision`](crate::Log::revision), which counts the events known to be lost.
+    pub despite_damage: bool,
     pub records: Vec<Record>,
 }
 

@@ -34,7 +34,7 @@ pub enum Content<B = Vec<u8>> {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct History {
     pub events: Vec<StoredEvent>,
-    /// The stream may have lost events. It can be shown, but it takes no more.
+    /// The stream may have lost events. It can be shown, but it takes more only `despite_damage`.
     pub damaged: bool,
 }
 

@@ -138,6 +138,11 @@ impl Ledger {
                 self.blame(stream, entry.last, frame.place);
             }
             entry.add(frame.place, revision, sealed.event.position);
+            if sealed.damaged {
+                for damage in self.damage.iter_mut().filter(|damage| !damage.exact) {
+                    damage.streams.insert(stream);
+                }
+            }
             if sealed.unfinished {
                 self.unfinished.insert(stream);
             } else {
@@ -156,11 +161,13 @@ impl Ledger {
     }
 
     /// Compares a seal's revisions with what could be read, which settles whom earlier damage concerns.
-    fn call_roll(&mut self, seal: Seal, place: Place, table: &Table) {
+    fn call_roll(&mut self, seal: Seal, place: Place, table: &mut Table) {
         for (stream, revision) in seal.revisions {
-            let entry = table.get(Subject::Stream(stream));
-            if entry.map_or(0, |entry| entry.revision()) < revision {
-                self.blame(stream, entry.map_or(0, |entry| entry.last), place);
+            let entry = table.entry(Subject::Stream(stream));
+            if entry.revision() < revision {
+                self.blame(stream, entry.last, place);
+                // The seal stands in for the lost commits, so that their revisions are not used again.
+                entry.add(place, revision, entry.last);
             }
         }
         for damage in self.damage.iter_mut().filter(|damage| damage.lost.start > seal.since) {

@@ -6,6 +6,7 @@
 //! One process owns a profile through [`Log`]; any number may look on through [`Reader`].
 
 mod body;
+mod cipher;
 pub mod codec;
 mod commit;
 mod damage;

@@ -9,9 +9,10 @@ use std::sync::Arc;
 use uuid::Uuid;
 
 use crate::body::CommitBody;
+use crate::cipher::{Access, Key, Opener};
 use crate::frame::Kind;
 use crate::index::Summary;
-use crate::keys::{self, Access, HASH_KEY, Key, Keys, Opener};
+use crate::keys::{self, HASH_KEY, Keys};
 use crate::ledger::Ledger;
 use crate::segment::{self, Cursor, Found};
 use crate::storage::{Disk, Storage};

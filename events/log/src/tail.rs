@@ -1,6 +1,7 @@
 //! The writable end of the log.
 
 use std::io;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::frame::{Frame, Header, Kind, Place};
@@ -9,7 +10,8 @@ use crate::storage::{File, SEGMENTS, Storage, TORN};
 use crate::{FORMAT_VERSION, codec};
 
 /// Zeros are written this far ahead, so that most syncs need not record a change in the file's size.
-const FILL_BYTES: u64 = 256 << 10;
+/// The step grows with the segment, which keeps a small profile small.
+const FILL_BYTES: RangeInclusive<u64> = 64 << 10..=1 << 20;
 
 /// Writes groups of frames after the last durable one.
 pub(crate) struct Tail {
@@ -65,9 +67,10 @@ impl Tail {
 
         let written = u64::from(end.place.offset);
         if written > open.length {
-            // The zeros go first, so that a full disk fails before any of the group is in the file.
-            let length = written.next_multiple_of(FILL_BYTES).min(self.segment_bytes.into()).max(written);
-            open.fill(length)?;
+            // The zeros go first, so that a full disk mostly fails before any of the group is in the file.
+            let step = written.clamp(*FILL_BYTES.start(), *FILL_BYTES.end());
+            open.length = written;
+            open.fill((written + step).min(self.segment_bytes.into()))?;
         }
         self.failed = true;
         open.file.write_at(synced.into(), &bytes)?;
@@ -112,7 +115,8 @@ impl OpenSegment {
         // Larger writes get larger pages in the kernel's cache, and each later sync would walk a whole one.
         static ZEROS: [u8; 4 << 10] = [0; _];
         while self.length < length {
-            let step = (length - self.length).min(ZEROS.len() as u64);
+            let page = ZEROS.len() as u64;
+            let step = (length - self.length).min(page - self.length % page);
             self.file.write_at(self.length, &ZEROS[..step as usize])?;
             self.length += step;
         }

@@ -35,7 +35,7 @@ pub fn encode<'a>(
             stream: stream_id(stream),
             expected,
             unfinished,
-            // despite_damage: events.iter().all(|event| event.fact.is_safe_after_damage()),
+            despite_damage: events.iter().all(|event| event.fact.is_safe_after_damage()),
             records: events.iter().map(record).collect(),
         });
     }

@@ -13,6 +13,8 @@ use std::io;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use crate::Position;
+
 pub(crate) use run::Run;
 pub(crate) use shelf::{Label, Shelf};
 pub(crate) use summary::Summary;
@@ -29,7 +31,7 @@ pub(crate) struct Index {
 
 impl Index {
     /// Whether any layer has the subject, and if so its revision and last position.
-    pub fn latest(&self, shelf: &Shelf, subject: Subject) -> io::Result<Option<(u64, crate::Position)>> {
+    pub fn latest(&self, shelf: &Shelf, subject: Subject) -> io::Result<Option<(u64, Position)>> {
         let mut latest = None;
         self.visit(shelf, subject, |entry| {
             latest = Some((entry.revision(), entry.last));

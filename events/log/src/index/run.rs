@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{Entry, Label, Shelf, Subject, Table};
+use crate::StreamId;
 use crate::codec::{self, Bytes};
 
 /// The average size of a page: a lookup reads a whole one.
@@ -91,7 +92,7 @@ impl Run {
     }
 
     fn page_of(&self, subject: Subject) -> u32 {
-        let (Subject::Stream(crate::StreamId { id, .. }) | Subject::Scope(id)) = subject;
+        let (Subject::Stream(StreamId { id, .. }) | Subject::Scope(id)) = subject;
         crc32fast::hash(id.as_bytes()) % self.pages
     }
 

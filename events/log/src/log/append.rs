@@ -12,13 +12,14 @@ use tokio::runtime::{Handle, RuntimeFlavor};
 use tokio::sync::oneshot;
 use uuid::Uuid;
 
+use super::read::Standing;
 use super::{Log, Shared};
 use crate::body::CommitBody;
+use crate::cipher::Access;
 use crate::frame::Kind;
 use crate::index::Subject;
-use crate::keys::Access;
 use crate::tail::{Draft, Tail};
-use crate::{AppendError, Commit, Committed, Content, Error, Scope, StreamId};
+use crate::{Append, AppendError, Commit, Committed, Content, Error, Position, Scope, StreamId};
 
 /// A group takes no further commit once it is this large.
 const GROUP_BYTES_MAX: usize = 4 << 20;
@@ -35,6 +36,8 @@ pub(super) struct Waiting {
 struct Claims {
     command: Uuid,
     streams: Vec<Claim>,
+    /// Streams that are damaged and may be written all the same.
+    damaged: Vec<StreamId>,
     scopes: Vec<Uuid>,
     erases: bool,
 }
@@ -51,8 +54,8 @@ impl Log {
     pub async fn append(&self, commit: &Commit) -> Result<Committed, AppendError> {
         let shared = &self.0;
         shared.check_open()?;
-        let claims = Claims::of(commit);
-        let encoded = CommitBody::encode(commit, |scope, stream, revision, content| {
+        let claims = Claims::of(commit, shared.tolerated_damage(commit)?);
+        let encoded = CommitBody::encode(commit, &claims.damaged, |scope, stream, revision, content| {
             match shared.key_for_writing(scope)? {
                 Ok(key) => Ok(key.seal(stream, revision, content)?),
                 Err(Content::Missing) => Err(AppendError::Damaged { stream }),
@@ -112,6 +115,17 @@ impl Shared {
         Ok(if used.is_some() { self.key_for_reading(scope)? } else { self.keys.create(scope, is_erased)? })
     }
 
+    /// The streams that are damaged, of those that the commit would write despite damage.
+    fn tolerated_damage(self: &Arc<Self>, commit: &Commit) -> Result<Vec<StreamId>, Error> {
+        let mut damaged = Vec::new();
+        for &Append { stream, .. } in commit.appends.iter().filter(|append| append.despite_damage) {
+            if self.consult(None, |state| Ok(state.standing(&self.shelf, stream)?.damaged))? {
+                damaged.push(stream);
+            }
+        }
+        Ok(damaged)
+    }
+
     fn should_hand_off(&self) -> bool {
         let large = || self.waiting.lock().iter().any(|waiting| waiting.body.len() > GROUP_BYTES_MAX);
         self.storage.blocks()
@@ -157,11 +171,10 @@ impl Shared {
     fn judge(self: &Arc<Self>, claims: &Claims, tail: &mut Tail) -> Result<Option<Committed>, AppendError> {
         let refusal = self.consult(Some(tail), |state| {
             for (number, &Claim { stream, expected, .. }) in claims.streams.iter().enumerate() {
-                let latest = state.index.latest(&self.shelf, Subject::Stream(stream))?;
-                if state.is_damaged(stream, latest.map(|(_, last)| last)) {
+                let Standing { revision: actual, damaged } = state.standing(&self.shelf, stream)?;
+                if damaged && !claims.damaged.contains(&stream) {
                     return Ok(Some(AppendError::Damaged { stream }));
                 }
-                let actual = latest.map_or(0, |(revision, _)| revision);
                 let earlier = claims.streams[..number].iter().filter(|claim| claim.stream == stream);
                 if expected != actual + earlier.map(|claim| claim.events).sum::<u64>() {
                     return Ok(Some(AppendError::Stale { stream, actual }));
@@ -212,7 +225,7 @@ impl Shared {
         &self,
         tail: &mut Tail,
         drafts: impl IntoIterator<Item = Draft<'a>>,
-    ) -> Result<Vec<crate::Position>, Error> {
+    ) -> Result<Vec<Position>, Error> {
         let frames = tail.write(drafts)?;
         let state = &mut *self.state.write();
         for frame in &frames {
@@ -234,7 +247,7 @@ impl Waiting {
 }
 
 impl Claims {
-    fn of(commit: &Commit) -> Self {
+    fn of(commit: &Commit, damaged: Vec<StreamId>) -> Self {
         let streams = commit.appends.iter().map(|append| Claim {
             stream: append.stream,
             expected: append.expected,
@@ -245,6 +258,7 @@ impl Claims {
         Self {
             command: commit.command,
             streams: streams.collect(),
+            damaged,
             scopes,
             erases: !commit.erases.is_empty(),
         }

@@ -4,7 +4,7 @@
 
 use super::Log;
 use crate::codec::{self, Bytes};
-use crate::index::{Label, Subject};
+use crate::index::Label;
 use crate::ledger::Anchor;
 use crate::{Position, StreamId};
 
@@ -14,14 +14,9 @@ type Stamp = (Anchor, usize, u64);
 impl Log {
     /// The saved state of an undamaged stream, with the revision that it includes.
     pub fn snapshot(&self, stream: StreamId) -> Option<(u64, Vec<u8>)> {
-        let shared = &self.0;
         let (revision, bytes) = self.load(Label::Snapshot(stream))?;
-        let trusted = shared.consult(None, |state| {
-            let latest = state.index.latest(&shared.shelf, Subject::Stream(stream))?;
-            Ok(latest
-                .is_some_and(|(actual, last)| revision <= actual && !state.is_damaged(stream, Some(last))))
-        });
-        trusted.ok()?.then_some((revision, bytes))
+        let standing = self.0.consult(None, |state| state.standing(&self.0.shelf, stream)).ok()?;
+        (revision <= standing.revision && !standing.damaged).then_some((revision, bytes))
     }
 
     pub fn save_snapshot(&self, stream: StreamId, revision: u64, facts: &[u8]) {

@@ -13,8 +13,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use parking_lot::{Mutex, RwLock};
 
+use crate::cipher::Key;
 use crate::index::{Index, Shelf};
-use crate::keys::{HASH_KEY, Key, Keys};
+use crate::keys::{HASH_KEY, Keys};
 use crate::ledger::Ledger;
 use crate::segment::{self, Cursor};
 use crate::storage::{Disk, KEYS, Lock, Storage};
@@ -159,12 +160,12 @@ impl Shared {
     /// log, so a failure stops nothing, and the next call tries again.
     fn forget(&self) {
         let doomed = self.state.read().ledger.doomed.clone();
-        let erased = doomed.into_iter().map(|scope| {
-            self.keys.erase(scope)?;
-            self.state.write().ledger.doomed.remove(&scope);
+        let erased = (!doomed.is_empty()).then(|| {
+            self.keys.erase(&doomed)?;
+            self.state.write().ledger.doomed.retain(|scope| !doomed.contains(scope));
             Ok(())
         });
-        for error in erased.chain([self.keys.expire(self.now())]).filter_map(Result::err) {
+        if let Err(error) = erased.unwrap_or(Ok(())).and(self.keys.expire(self.now())) {
             tracing::warn!(kind = ?error.kind(), "a key could not be destroyed yet");
         }
     }

@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use super::{Log, Shared, State};
 use crate::body::CommitBody;
-use crate::index::Subject;
-use crate::keys::{self, Access, Opener};
+use crate::cipher::{Access, Opener};
+use crate::frame::Kind;
+use crate::index::{Shelf, Subject};
+use crate::keys;
 use crate::segment::Fetcher;
 use crate::tail::Tail;
 use crate::{Content, Damage, Error, History, Position, Scope, StoredEvent, StreamId, reader};
@@ -30,12 +32,9 @@ impl Log {
         [in_segments, self.0.missing_keys.lock().clone()].concat()
     }
 
-    /// How many events the stream has.
+    /// How many events the stream has, counting those that are known to be lost.
     pub fn revision(&self, stream: StreamId) -> Result<u64, Error> {
-        let shared = &self.0;
-        let latest =
-            shared.consult(None, |state| state.index.latest(&shared.shelf, Subject::Stream(stream)))?;
-        Ok(latest.map_or(0, |(revision, _)| revision))
+        Ok(self.0.consult(None, |state| state.standing(&self.0.shelf, stream))?.revision)
     }
 
     /// Every stream of a kind, in the order of their last events. This reads the whole index.
@@ -125,6 +124,9 @@ impl Shared {
                     whole = false;
                     continue;
                 };
+                if frame.header.kind != Kind::Commit {
+                    continue;
+                }
                 let mut body = CommitBody::decode(&frame)?;
                 while let Some(sealed) = body.next_event()? {
                     if sealed.event.stream == stream && revisions.contains(&sealed.event.revision) {
@@ -160,8 +162,19 @@ impl Shared {
     }
 }
 
+pub(super) struct Standing {
+    pub revision: u64,
+    pub damaged: bool,
+}
+
 impl State {
-    pub(super) fn is_damaged(&self, stream: StreamId, last: Option<Position>) -> bool {
+    pub(super) fn standing(&self, shelf: &Shelf, stream: StreamId) -> io::Result<Standing> {
+        let latest = self.index.latest(shelf, Subject::Stream(stream))?;
+        let damaged = self.is_damaged(stream, latest.map(|(_, last)| last));
+        Ok(Standing { revision: latest.map_or(0, |(revision, _)| revision), damaged })
+    }
+
+    fn is_damaged(&self, stream: StreamId, last: Option<Position>) -> bool {
         self.ledger.damage.iter().any(|damage| damage.could_concern(stream, last))
     }
 }

@@ -53,6 +53,36 @@ fn with_no_seal_to_call_the_roll_every_stream_that_ends_before_the_damage_is_in_
 }
 
 #[test]
+fn a_damaged_stream_can_be_ended_and_stays_damaged() {
+    // Only a seal shows that revision 2 was taken.
+    for (sealed, revision) in [(true, 2), (false, 1)] {
+        let memory = Memory::new();
+        let (log, third) = five_commits(&memory, plain());
+        if sealed {
+            log.close().unwrap();
+        }
+        let memory = memory.kill();
+        zero_256_bytes(&memory, third);
+
+        let log = open(&memory, plain());
+        assert_eq!(log.revision(stream(2)).unwrap(), revision);
+        let mut commit = together([say(2, revision, "ended"), say(3, 2, "ended")]);
+        commit.appends.iter_mut().for_each(|append| append.despite_damage = true);
+        append(&log, &commit).unwrap();
+        assert!(append(&log, &commit).unwrap().repeated);
+
+        let check = |log: Log| {
+            assert_eq!([2, 3].map(|number| story(&log, number)), ["two ended (damaged)", "four five ended"]);
+            assert!(matches!(append(&log, &say(2, revision + 1, "more")), Err(AppendError::Damaged { .. })));
+            assert_eq!(reader(&memory).verify().unwrap().damage, log.damage());
+            log.close().unwrap();
+        };
+        check(log);
+        check(open(&memory, plain()));
+    }
+}
+
+#[test]
 fn damage_under_a_running_log_is_found_by_the_read_that_meets_it_and_is_remembered() {
     let memory = Memory::new();
     let (log, third) = five_commits(&memory, plain());

@@ -38,7 +38,13 @@ fn say(number: u8, expected: u64, text: &str) -> Commit {
 
 fn say_in(scope: Scope, number: u8, expected: u64, text: &str) -> Commit {
     let record = Record { facts: b"said".into(), content: Some((scope, text.into())) };
-    let append = Append { stream: stream(number), expected, unfinished: false, records: vec![record] };
+    let append = Append {
+        stream: stream(number),
+        expected,
+        unfinished: false,
+        despite_damage: false,
+        records: vec![record],
+    };
     Commit { command: Uuid::new_v4(), appends: vec![append], ..Commit::default() }
 }
 

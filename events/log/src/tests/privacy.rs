@@ -64,6 +64,20 @@ fn an_erasure_cut_short_hides_the_content_at_once_and_is_finished_at_the_next_st
 }
 
 #[test]
+fn a_removed_key_cannot_come_back_with_a_power_cut() {
+    for (after, seed) in (2..10).flat_map(|after| (0..4).map(move |seed| (after, seed))) {
+        let memory = Memory::new();
+        let log = open(&memory, plain());
+        tell(&log, 1, ["secret"]);
+        memory.inject(after, Fault::Error);
+        append(&log, &erase(scope(1))).unwrap();
+        assert_eq!(story(&log, 1), "<erased>");
+
+        assert!(!memory.power_cut(seed).files().contains_key(&keys::path(scope(1))));
+    }
+}
+
+#[test]
 fn an_expiring_scope_can_be_erased_early() {
     let memory = Memory::new();
     append(&open(&memory, TestClock::default().options()), &say_in(EXPIRING, 1, 0, "secret")).unwrap();

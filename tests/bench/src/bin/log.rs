@@ -32,6 +32,8 @@ const ROUNDS: usize = 9;
 const APPENDS_ALONE: u64 = 400;
 const APPENDS_EACH: u64 = 200;
 const SMALL_LOG_EVENTS: u64 = 10_000;
+const KILLS: usize = 5;
+const EVENTS_BETWEEN_KILLS: u64 = 500;
 const LARGE_LOG_EVENTS: u64 = 1_000_000;
 
 fn main() -> Result<()> {
@@ -178,10 +180,10 @@ fn group_commit(mut store: Store) -> mpsc::Sender<Request> {
 }
 
 fn large_log(folder: &Path, events: u64, table: &mut Table) -> Result<()> {
-    let (_, small) = open_after_kill(folder, SMALL_LOG_EVENTS)?;
-    let (log, large) = open_after_kill(folder, events)?;
+    let (_, small) = open_after_kills(folder, SMALL_LOG_EVENTS)?;
+    let (log, large) = open_after_kills(folder, events)?;
     for (step, work, target) in
-        [(0, "Open after a kill", "100ms, at most 2×"), (1, "… and read a stream", "")]
+        [(0, "Open after a kill", "100ms, at most 2×"), (1, "… and read a stream (worst)", "")]
     {
         let (work, beside) =
             (format!("{work}, {events} events"), format!("10k events {}", time(small[step])));
@@ -201,20 +203,34 @@ fn large_log(folder: &Path, events: u64, table: &mut Table) -> Result<()> {
     Ok(log.close()?)
 }
 
-/// Kills a writer once it has written `events`. Returns the reopened log, and the times until the
-/// unfinished streams are known and until the first of them is read.
-fn open_after_kill(folder: &Path, events: u64) -> Result<(Log, [Duration; 2])> {
+/// Kills a writer several times, since a start depends on how long ago the index was saved. Returns the
+/// reopened log, the median time until the unfinished streams are known, and the worst until one is read.
+fn open_after_kills(folder: &Path, events: u64) -> Result<(Log, [Duration; 2])> {
     let profile = tempfile::tempdir_in(folder)?.keep();
+    let (mut opens, mut reads, mut events) = (Vec::new(), Vec::new(), events);
+    loop {
+        let (log, [opened, read]) = open_after_kill(&profile, events)?;
+        opens.push(opened);
+        reads.push(read);
+        if opens.len() == KILLS {
+            return Ok((log, [percentile(&opens, 50), percentile(&reads, 100)]));
+        }
+        events = log.head() + EVENTS_BETWEEN_KILLS;
+        log.close()?;
+    }
+}
+
+fn open_after_kill(profile: &Path, events: u64) -> Result<(Log, [Duration; 2])> {
     let mut command = Command::new(std::env::current_exe()?);
     let mut writer =
-        command.arg("fill").arg(&profile).arg(events.to_string()).stdout(Stdio::piped()).spawn()?;
+        command.arg("fill").arg(profile).arg(events.to_string()).stdout(Stdio::piped()).spawn()?;
     BufReader::new(writer.stdout.as_mut().context("the writer has no output")?)
         .read_line(&mut String::new())?;
     writer.kill()?;
     writer.wait()?;
 
     let started = Instant::now();
-    let log = Log::open(&profile, Options::default())?;
+    let log = Log::open(profile, Options::default())?;
     let unfinished = log.unfinished();
     let opened = started.elapsed();
     log.read_stream(*unfinished.first().context("the kill left no turn unfinished")?, 0, true)?;
@@ -228,7 +244,7 @@ async fn fill(profile: &str, events: u64) -> Result<()> {
     let log = Log::open(profile, Options::default())?;
     let mut writers: JoinSet<_> = (0..WRITERS).map(|_| converse(log.clone())).collect();
     while log.head() < events {
-        if let Ok(Some(stopped)) = tokio::time::timeout(Duration::from_millis(5), writers.join_next()).await {
+        if let Ok(Some(stopped)) = tokio::time::timeout(Duration::from_millis(1), writers.join_next()).await {
             stopped??;
         }
     }
@@ -253,7 +269,8 @@ async fn converse(log: Log) -> Result<()> {
 
 fn append(stream: StreamId, expected: u64, events: usize, scope: Scope) -> Append {
     let record = Record { facts: FACTS.into(), content: Some((scope, CONTENT.into())) };
-    Append { stream, expected, unfinished: expected + 1 < EVENTS_PER_TURN, records: vec![record; events] }
+    let unfinished = expected + 1 < EVENTS_PER_TURN;
+    Append { stream, expected, unfinished, despite_damage: false, records: vec![record; events] }
 }
 
 fn commit(appends: Vec<Append>) -> Commit {
