@@ -13,6 +13,7 @@ pub mod sample;
 mod search;
 #[cfg(test)]
 mod tests;
+pub mod tools;
 mod tree;
 mod vault;
 mod watch;
