@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use daybook_model::approval::Caller;
 use daybook_model::note::{self, Write};
-use daybook_model::{Content, Fact, NoteId, Position, Proposal, Recorded, Stream, Timestamp};
+use daybook_model::{Content, Fact, NoteId, Position, Proposal, Recorded, Stream, Timestamp, Who};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NoteHistory {
@@ -74,6 +74,19 @@ impl NoteHistory {
 }
 
 impl HistoryEntry {
+    /// Who wrote it and who allowed that, as a sentence.
+    pub fn account(&self) -> String {
+        let Write { caller, accepted, .. } = self.write;
+        let model = self.model.as_ref().map(|model| format!(" ({model})")).unwrap_or_default();
+        let allowed = match (caller, accepted.by) {
+            (Caller::Revert { .. }, _) => format!("by you, via {}", accepted.channel.label()),
+            (_, Who::Policy) => "auto-approved".to_owned(),
+            _ => format!("accepted by you, via {}", accepted.channel.label()),
+        };
+        let reverted = if self.reverted { "; reverted since" } else { "" };
+        format!("{}{model}, {allowed}{reverted}", caller.label())
+    }
+
     fn new(write: Write, written: Arc<Proposal>, event: &Recorded) -> Self {
         Self {
             write,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use daybook_model::approval::{self, Approval, Status, Subject};
 use daybook_model::{
-    Aggregate, ApprovalId, Content, Fact, Origin, Position, Proposal, Recorded, Stream, Timestamp,
+    Aggregate, ApprovalId, Content, Fact, Origin, Position, Proposal, Recorded, Stream, Timestamp, Who,
 };
 
 /// Settled reviews are kept this long in the inbox, so that a screen that looks late still learns how
@@ -93,6 +93,23 @@ impl ReviewView {
 
     pub fn status(&self) -> Status {
         self.state.status()
+    }
+
+    pub fn needs_person(&self) -> bool {
+        matches!(self.status(), Status::Pending | Status::OutcomeUnknown) && !self.awaits_policy()
+    }
+
+    pub fn awaits_policy(&self) -> bool {
+        self.state.awaits_policy()
+    }
+
+    /// How it stands, as a sentence.
+    pub fn account(&self) -> String {
+        match (self.status(), self.decided.map(|origin| origin.by), self.skipped.len()) {
+            (Status::Applied, Some(Who::Policy), _) => "Auto-approved and applied".into(),
+            (Status::Applied, _, skipped @ 1..) => format!("The edit was applied, with {skipped} skipped"),
+            (status, ..) => format!("The edit {}", status.fate()),
+        }
     }
 
     /// The note's path in its vault, or a marker once that is forgotten.

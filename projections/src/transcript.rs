@@ -9,7 +9,7 @@ use daybook_model::{
     ApprovalId, Body, Content, ConversationId, Draft, Fact, Position, Recorded, Stream, TurnId,
 };
 
-use crate::{ReviewView, TurnView};
+use crate::{ReviewView, ToolCard, TurnView};
 
 /// Cheap to clone: a turn that did not change stays the same `Arc`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -109,6 +109,15 @@ impl Transcript {
 
     pub fn review(&self, id: ApprovalId) -> Option<&Arc<ReviewView>> {
         self.reviews.get(&id)?.as_ref()
+    }
+
+    /// What a tool did and how that stands now, in one line.
+    pub fn account_of(&self, card: &ToolCard) -> String {
+        let review = card.approval.and_then(|id| self.review(id)).map(|review| review.account());
+        match review.or_else(|| Some(card.answer.as_ref()?.summary.clone())) {
+            Some(outcome) => format!("{}: {outcome}", card.title),
+            None => card.title.clone(),
+        }
     }
 
     fn apply_own(&mut self, fact: conversation::Fact, event: &Recorded) {

@@ -1,1 +1,30 @@
-//! The actors and the handle that every interface enters by.
+//! The actors, and the handle that every interface enters by.
+//!
+//! Only this crate knows ractor or writes the log. It must never know iced or a terminal.
+
+mod actor;
+mod approval;
+mod conversation;
+mod effects;
+mod engine;
+mod error;
+mod feeds;
+mod models;
+mod note_history;
+mod recovery;
+mod settings;
+pub mod sharing;
+mod store;
+pub mod tools;
+mod turn;
+mod vaults;
+mod world;
+
+pub use conversation::ThreadSummary;
+pub use engine::Engine;
+pub use error::{Error, Result};
+pub use feeds::{Overview, TranscriptFeed};
+pub use models::KeyStatus;
+pub use settings::{ProfileFollower, Settings};
+pub use turn::{ATTACHED_NOTES_MAX, Ask, PROMPT_BYTES_MAX};
+pub use world::{CrashPoint, World};

@@ -12,7 +12,7 @@ use crate::{Refusal, Scope, Stream, Timestamp, TurnId, VaultId, filed_under};
 pub struct Approval {
     subject: Option<Subject>,
     status: Status,
-    /// Nobody is waiting for the answer any more, so no policy may give it.
+    /// Its caller has gone or its policy was paused, so only a person may answer.
     detached: bool,
 }
 
@@ -26,8 +26,10 @@ pub struct Subject {
     pub before: Option<Digest>,
     /// The file with every change made; `None` if it is removed.
     pub after: Option<Digest>,
-    /// No policy may accept it.
-    pub needs_person: bool,
+    /// The policy in force when it was proposed.
+    pub policy: Policy,
+    /// It removes so much that no policy may accept it.
+    pub drastic: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,7 +77,7 @@ pub enum Command {
         skipped: Vec<usize>,
         after: Option<Digest>,
     },
-    AcceptByPolicy(Policy),
+    AcceptByPolicy,
     Reject,
     Withdraw,
     ConfirmWrite,
@@ -144,12 +146,8 @@ impl Aggregate for Approval {
             Command::Accept { skipped, after } => {
                 sealed(Fact::Accepted { after, skipped: skipped.len() }, Content::Skipped(skipped))
             }
-            Command::AcceptByPolicy(policy)
-                if policy < Policy::Auto || self.detached || subject.needs_person =>
-            {
-                return Err(Refusal::NeedsPerson);
-            }
-            Command::AcceptByPolicy(_) => Event::bare(Fact::Accepted { after: subject.after, skipped: 0 }),
+            Command::AcceptByPolicy if !self.awaits_policy() => return Err(Refusal::NeedsPerson),
+            Command::AcceptByPolicy => Event::bare(Fact::Accepted { after: subject.after, skipped: 0 }),
         };
         Ok(vec![event])
     }
@@ -177,6 +175,12 @@ impl Aggregate for Approval {
 impl Approval {
     pub fn status(&self) -> Status {
         self.status
+    }
+
+    /// Whether it is about to be accepted without asking, unless the ceiling is lowered first.
+    pub fn awaits_policy(&self) -> bool {
+        let eligible = self.subject.is_some_and(|subject| subject.policy >= Policy::Auto && !subject.drastic);
+        eligible && self.status == Status::Pending && !self.detached
     }
 }
 
@@ -214,6 +218,14 @@ impl Caller {
         match self {
             Self::Turn { turn, .. } => Some(turn),
             Self::Mcp | Self::Revert { .. } => None,
+        }
+    }
+
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Turn { .. } => "assistant",
+            Self::Mcp => "mcp",
+            Self::Revert { .. } => "revert",
         }
     }
 

@@ -38,6 +38,8 @@ pub struct Draft {
     /// Notes attached as context, relative to the vault.
     pub notes: Vec<String>,
     pub selection: Option<Selection>,
+    /// From Inline Assist: tools reach only what is attached, and later turns are not reminded of it.
+    pub inline: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,10 +2,12 @@
 //!
 //! It must never know the actors: nothing here can start an effect or write to a profile.
 
+mod describe;
 mod encoding;
 mod replay;
 mod verify;
 
+pub use describe::*;
 pub use encoding::*;
 pub use replay::*;
 pub use verify::*;

@@ -75,6 +75,20 @@ impl Vault {
         &self.0.root
     }
 
+    /// False if the folder at this path was replaced between the opening of the two.
+    #[cfg(unix)]
+    pub fn is_same_folder(&self, other: &Self) -> bool {
+        use cap_std::fs::MetadataExt;
+        let identity = |vault: &Self| vault.0.directory.dir_metadata().map(|it| (it.dev(), it.ino())).ok();
+        identity(self) == identity(other)
+    }
+
+    /// Windows does not let an open folder be replaced.
+    #[cfg(not(unix))]
+    pub fn is_same_folder(&self, other: &Self) -> bool {
+        self.root() == other.root()
+    }
+
     pub fn read(&self, path: &NotePath) -> Result<Note, VaultError> {
         let path = self.resolve(path)?;
         let mut bytes = Vec::new();

@@ -11,7 +11,8 @@ const SUBJECT: Subject = Subject {
     note: NoteId(Uuid::nil()),
     before: BEFORE,
     after: AFTER,
-    needs_person: false,
+    policy: Policy::FullAuto,
+    drastic: false,
 };
 const PROPOSED: Fact = Fact::Proposed { subject: SUBJECT };
 const ACCEPTED: Fact = Fact::Accepted { after: AFTER, skipped: 0 };
@@ -33,19 +34,16 @@ fn a_proposal_is_accepted_once() {
 
 #[test]
 fn auto_accepts_and_ask_does_not() {
-    given::<Approval>([PROPOSED]).when(Command::AcceptByPolicy(Policy::Auto)).then([ACCEPTED]);
-    given::<Approval>([PROPOSED])
-        .when(Command::AcceptByPolicy(Policy::Ask))
-        .then_refused(Refusal::NeedsPerson);
+    let under = |policy| given::<Approval>([Fact::Proposed { subject: Subject { policy, ..SUBJECT } }]);
+    under(Policy::Auto).when(Command::AcceptByPolicy).then([ACCEPTED]);
+    under(Policy::Ask).when(Command::AcceptByPolicy).then_refused(Refusal::NeedsPerson);
 }
 
 #[test]
 fn no_policy_decides_a_detached_reopened_or_drastic_proposal() {
-    let drastic = Fact::Proposed { subject: Subject { needs_person: true, ..SUBJECT } };
+    let drastic = Fact::Proposed { subject: Subject { drastic: true, ..SUBJECT } };
     for history in [vec![PROPOSED, Fact::Detached], vec![PROPOSED, ACCEPTED, Fact::Reopened], vec![drastic]] {
-        given::<Approval>(history.clone())
-            .when(Command::AcceptByPolicy(Policy::FullAuto))
-            .then_refused(Refusal::NeedsPerson);
+        given::<Approval>(history.clone()).when(Command::AcceptByPolicy).then_refused(Refusal::NeedsPerson);
         given::<Approval>(history).when(accept()).then([ACCEPTED]);
     }
 }

@@ -1,0 +1,105 @@
+//! The effect of an accepted edit: one checked write, and its confirmation.
+
+use std::sync::Arc;
+
+use daybook_model::approval::{Approval, Command, Status};
+use daybook_model::note::{self, Note, Write};
+use daybook_model::{ApprovalId, Digest, Origin, Proposal, Who};
+use daybook_notes::{Conflict, NotePath, Vault, VaultError};
+use daybook_projections::ReviewView;
+
+use crate::{CrashPoint, Engine, Error, Result};
+
+impl Engine {
+    pub(crate) async fn write_note(self, id: ApprovalId) -> Result<()> {
+        let review = self.review(id).await?;
+        self.crash_point(CrashPoint::BeforeNoteWrite).await;
+        let accepted = review.clone();
+        let written = self.blocking(move |engine| {
+            let (vault, proposal) = engine.target(&accepted)?;
+            Ok((engine.core.world.write_note)(&vault, proposal, &accepted.skipped)?)
+        });
+        let written = written.await;
+        self.crash_point(CrashPoint::AfterNoteWrite).await;
+        let command = match written {
+            Ok(()) => Command::ConfirmWrite,
+            Err(Error::Vault(VaultError::Conflict(_))) => Command::ReportConflict,
+            // The failure may have come after the new text was in place.
+            Err(error) => match self.judge_write(&review).await {
+                Command::ConfirmWrite => Command::ConfirmWrite,
+                _ => Command::Reopen(error.to_string()),
+            },
+        };
+        self.report_write(&review, command, Self::caused(Who::Effect, review.position)).await
+    }
+
+    /// Tells from the file what became of a write whose end nobody saw.
+    pub(crate) async fn judge_write(&self, review: &Arc<ReviewView>) -> Command {
+        let Status::Writing { after } = review.status() else { return Command::Detach };
+        let unconfirmed = review.clone();
+        match self.blocking(move |engine| engine.digest_on_disk(&unconfirmed)).await {
+            Ok(found) => review.subject.settle(after, found),
+            // Accept checks the note again, so asking once more can never write twice.
+            Err(error) => Command::Reopen(error.to_string()),
+        }
+    }
+
+    /// A confirmed write enters the note's history in the same commit.
+    pub(crate) async fn report_write(
+        &self,
+        review: &ReviewView,
+        command: Command,
+        origin: Origin,
+    ) -> Result<()> {
+        let confirmed = matches!(command, Command::ConfirmWrite);
+        let mut transaction = self.transaction(origin);
+        transaction.decide::<Approval>(review.id, [command]).await?;
+        if confirmed && let (Some(proposal), Some(accepted)) = (&review.proposal, review.decided) {
+            let write = Write { approval: review.id, caller: review.subject.caller, accepted };
+            let edit = proposal.edit.without(&review.skipped);
+            let written = Arc::new(Proposal { root: proposal.root.clone(), edit, removes: proposal.removes });
+            transaction
+                .decide::<Note>(review.subject.note, [note::Command::Record { write, written }])
+                .await?;
+        }
+        transaction.commit().await.map(drop)
+    }
+
+    fn digest_on_disk(&self, review: &ReviewView) -> Result<Option<Digest>> {
+        let (vault, proposal) = self.target(review)?;
+        Ok(self.digest(text_of(&vault, &NotePath::new(&proposal.edit.path)?)?.as_deref()))
+    }
+
+    /// A proposal is bound to the folder that it was made in.
+    fn target<'a>(&self, review: &'a ReviewView) -> Result<(Vault, &'a Proposal)> {
+        let proposal =
+            review.proposal.as_deref().ok_or_else(|| Error::input("The proposal cannot be read."))?;
+        let vault = self.vault_at(proposal.root.as_ref())?;
+        if self.vault_id(&vault) != review.subject.vault {
+            return Err(Error::Input(format!("{} now leads to another folder.", proposal.root)));
+        }
+        Ok((vault, proposal))
+    }
+}
+
+pub(crate) fn write_to_vault(
+    vault: &Vault,
+    proposal: &Proposal,
+    skipped: &[usize],
+) -> Result<(), VaultError> {
+    let (path, before) = (NotePath::new(&proposal.edit.path)?, proposal.edit.before.as_deref());
+    match proposal.result(skipped) {
+        Some(after) => vault.write(&path, before, &after),
+        None if text_of(vault, &path)?.as_deref() == before => vault.trash_note(&path),
+        None => Err(Conflict::Changed(path).into()),
+    }
+}
+
+/// `None` if there is no such note.
+pub(crate) fn text_of(vault: &Vault, path: &NotePath) -> Result<Option<String>, VaultError> {
+    match vault.read(path) {
+        Ok(note) => Ok(Some(note.text)),
+        Err(VaultError::NotFound(_)) => Ok(None),
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,111 @@
+//! Saved conversations: their drafts, their list, and deleting one for good.
+
+use std::collections::HashMap;
+
+use daybook_model::approval::{self, Approval, Caller};
+use daybook_model::conversation::{Command, Conversation};
+use daybook_model::{ConversationId, Draft, Stream, Timestamp, VaultId};
+use daybook_notes::Vault;
+use daybook_projections::Threads;
+
+use crate::actor::Transaction;
+use crate::{Engine, Result, turn};
+
+/// The list is checkpointed when catching up took more events than this.
+const CHECKPOINT_EVENTS: u64 = 2_000;
+const CHECKPOINT: &str = "threads";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ThreadSummary {
+    pub id: ConversationId,
+    pub title: String,
+    pub vault: VaultId,
+    pub turns: u64,
+    pub updated_at: Timestamp,
+}
+
+/// Built on first use, so that start-up does not pay for it. Titles never leave memory.
+#[derive(Default)]
+pub(crate) struct ThreadList {
+    threads: Option<Threads>,
+    titles: HashMap<(ConversationId, u64), String>,
+}
+
+impl Engine {
+    /// Nothing is saved under it until a draft is, or a prompt is sent.
+    pub fn new_conversation(&self) -> ConversationId {
+        self.new_id()
+    }
+
+    pub async fn save_draft(&self, id: ConversationId, vault: &Vault, draft: Draft) -> Result<()> {
+        turn::check_size(&draft)?;
+        let commands = [self.open_conversation(vault)?, Command::SaveDraft(draft)];
+        self.execute::<Conversation>(self.by_user(), id, commands).await.map(drop)
+    }
+
+    /// Every vault's conversations, latest first.
+    pub async fn threads(&self) -> Result<Vec<ThreadSummary>> {
+        self.blocking(|engine| {
+            let store = &engine.core.store;
+            let ThreadList { threads, titles } = &mut *engine.core.threads.lock();
+            let threads = threads.get_or_insert_with(|| store.checkpoint(CHECKPOINT).unwrap_or_default());
+            let from = threads.position;
+            store.scan_facts(from + 1, |event| threads.apply(event))?;
+            if threads.position - from > CHECKPOINT_EVENTS {
+                store.save_checkpoint(CHECKPOINT, threads.position, threads);
+            }
+
+            let mut known = std::mem::take(titles);
+            let summaries = threads.list().into_iter().map(|thread| {
+                let key = (thread.id, thread.title_revision);
+                let title = match known.remove(&key) {
+                    Some(title) => title,
+                    None => store
+                        .read_one(Stream::Conversation(thread.id), thread.title_revision)?
+                        .map_or_else(|| "[damaged]".to_owned(), |event| event.text().to_owned()),
+                };
+                titles.insert(key, title.clone());
+                let (vault, turns, updated_at) = (thread.vault, thread.turns, thread.updated_at);
+                Ok(ThreadSummary { id: thread.id, title, vault, turns, updated_at })
+            });
+            summaries.collect()
+        })
+        .await
+    }
+
+    /// Stops its turn, withdraws its proposals and destroys its key.
+    pub async fn delete_thread(&self, id: ConversationId) -> Result<()> {
+        let own = |caller: Caller| caller.conversation() == Some(id);
+        self.stop(id).await?;
+        self.transcript(id).await?.idle().await;
+        // A write that is under way may yet need the key.
+        for review in self.overview().inbox.unsettled().filter(|review| own(review.subject.caller)) {
+            self.written(review.id).await?;
+        }
+        let mut transaction = self.transaction(self.by_user());
+        transaction.decide::<Conversation>(id, [Command::Erase]).await?;
+        self.withdraw(&mut transaction, own).await?;
+        transaction.commit().await?;
+        self.core.threads.lock().titles.retain(|(titled, _), _| *titled != id);
+        Ok(())
+    }
+
+    pub(crate) fn open_conversation(&self, vault: &Vault) -> Result<Command> {
+        Ok(Command::Open { vault: self.vault_id(vault), root: crate::vaults::root_of(vault)? })
+    }
+
+    pub(crate) async fn withdraw(
+        &self,
+        transaction: &mut Transaction,
+        of: impl Fn(Caller) -> bool,
+    ) -> Result<()> {
+        let inbox = self.overview().inbox;
+        let mut ids: Vec<_> =
+            inbox.pending().filter(|review| of(review.subject.caller)).map(|review| review.id).collect();
+        ids.sort();
+        for id in ids {
+            transaction.decide::<Approval>(id, [approval::Command::Withdraw]).await?;
+        }
+        Ok(())
+    }
+}

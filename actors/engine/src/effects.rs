@@ -1,0 +1,18 @@
+//! Which durable facts start work in the outside world. Replay never comes through here.
+
+use daybook_model::{Fact, Recorded, Stream, approval, turn};
+
+use crate::Engine;
+
+pub(crate) fn start(engine: &Engine, event: &Recorded) {
+    match (event.stream, event.fact) {
+        (Stream::Turn(id), Fact::Turn(turn::Fact::Started { .. })) => {
+            engine.spawn(engine.clone().run_turn(id, event.position));
+        }
+        (Stream::Turn(id), Fact::Turn(turn::Fact::StopRequested)) => engine.core.turns.cancel(id),
+        (Stream::Approval(id), Fact::Approval(approval::Fact::Accepted { .. })) => {
+            engine.spawn(engine.clone().write_note(id));
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,204 @@
+//! The handle: starting, closing, and the little that every part of the engine needs.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use daybook_backends::routes::Router;
+use daybook_log::Log;
+use daybook_model::{Channel, Digest, Origin, Position, Timestamp, Who};
+use parking_lot::Mutex;
+use tokio::runtime::Handle;
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use uuid::Uuid;
+
+use crate::actor::Actors;
+use crate::conversation::ThreadList;
+use crate::feeds::Feeds;
+use crate::store::Store;
+use crate::turn::Turns;
+use crate::vaults::Vaults;
+use crate::{CrashPoint, Error, Result, World};
+
+/// Commands in, projections out. Clones share one engine. Use it from within a tokio runtime.
+#[derive(Clone)]
+pub struct Engine {
+    pub(crate) core: Arc<Core>,
+    /// Recorded with every command that comes through this handle.
+    pub(crate) channel: Channel,
+}
+
+pub(crate) struct Core {
+    pub store: Store,
+    pub world: World,
+    pub router: Router,
+    pub actors: Actors,
+    pub feeds: Feeds,
+    pub turns: Turns,
+    pub vaults: Vaults,
+    pub threads: Mutex<ThreadList>,
+    /// Wakes the commits that could not be written.
+    pub retry: Notify,
+    /// Held while looking for an identical proposal and adding a new one.
+    pub proposing: tokio::sync::Mutex<()>,
+    /// Held from reading the settings until their new version is durable.
+    pub configuring: tokio::sync::Mutex<()>,
+    pub closing: CancellationToken,
+    pub refusing_guests: CancellationToken,
+    pub guests: TaskTracker,
+    work: TaskTracker,
+    runtime: Handle,
+}
+
+impl Engine {
+    pub async fn open(profile: &Path, world: World) -> Result<Self> {
+        let (profile, clock) = (profile.to_owned(), world.clock.clone());
+        let options = daybook_log::Options { clock: Arc::new(move || clock().0), ..Default::default() };
+        let opened = tokio::task::spawn_blocking(move || Log::open(profile, options));
+        Self::start(opened.await.map_err(|_| Error::Interrupted)??, world).await
+    }
+
+    /// Recovers what the last process left unfinished. On a full disk that waits for Retry like any
+    /// other commit, and everything can be read meanwhile.
+    pub async fn start(log: Log, world: World) -> Result<Self> {
+        let closing = CancellationToken::new();
+        let core = Core {
+            store: Store { log },
+            router: crate::models::router(&world),
+            world,
+            actors: Actors::start().await?,
+            feeds: Feeds::default(),
+            turns: Turns::default(),
+            vaults: Vaults::default(),
+            threads: Mutex::default(),
+            retry: Notify::new(),
+            proposing: Default::default(),
+            configuring: Default::default(),
+            refusing_guests: closing.child_token(),
+            closing,
+            guests: TaskTracker::new(),
+            work: TaskTracker::new(),
+            runtime: Handle::current(),
+        };
+        let engine = Self { core: Arc::new(core), channel: Channel::Engine };
+        engine.blocking(Self::reload_feeds).await?;
+        tokio::select! {
+            recovered = engine.detached(engine.clone().recover(engine.core.store.unfinished())) => recovered?,
+            _ = engine.save_failed() => {}
+        }
+        Ok(engine)
+    }
+
+    /// The same engine, for commands that come by another way.
+    pub fn via(&self, channel: Channel) -> Self {
+        Self { core: self.core.clone(), channel }
+    }
+
+    /// Offers each commit that could not be written to the log again, exactly as it was.
+    pub fn retry_save(&self) {
+        self.core.feeds.overview.send_if_modified(|overview| overview.unsaved.take().is_some());
+        self.core.retry.notify_waiters();
+    }
+
+    /// Waits until a commit cannot be written, and returns the cause.
+    pub async fn save_failed(&self) -> String {
+        let mut overview = self.watch_overview();
+        let failed = overview.wait_for(|overview| overview.unsaved.is_some()).await;
+        failed.ok().and_then(|overview| overview.unsaved.clone()).unwrap_or_default()
+    }
+
+    /// Takes no more guests, and waits for those that are here.
+    pub async fn finish_guests(&self) {
+        self.core.refusing_guests.cancel();
+        self.core.guests.close();
+        self.core.guests.wait().await;
+    }
+
+    /// Stops running turns, waits for their saves, seals the log and frees the profile. Proposals stay
+    /// pending. What cannot be saved is given up: it was never acknowledged.
+    pub async fn close(&self) {
+        let core = &self.core;
+        core.closing.cancel();
+        core.turns.cancel_all();
+        core.work.close();
+        tokio::select! {
+            () = core.work.wait() => {}
+            _ = self.save_failed() => {}
+        }
+        core.actors.stop();
+        let log = core.store.log.clone();
+        if !matches!(core.runtime.spawn_blocking(move || log.close()).await, Ok(Ok(()))) {
+            tracing::warn!("the log was not sealed; the next start treats this as a crash");
+        }
+    }
+
+    /// The streams whose actors are running.
+    pub fn awake(&self) -> Vec<daybook_model::Stream> {
+        self.core.actors.awake()
+    }
+
+    pub fn now(&self) -> Timestamp {
+        (self.core.world.clock)()
+    }
+
+    pub(crate) fn new_id<T: From<Uuid>>(&self) -> T {
+        (self.core.world.ids)().into()
+    }
+
+    pub(crate) fn hash<T: From<Uuid>>(&self, bytes: &[u8]) -> T {
+        Uuid::from_bytes(self.core.store.log.hash(bytes)).into()
+    }
+
+    pub(crate) fn digest(&self, text: Option<&str>) -> Option<Digest> {
+        text.map(|text| self.hash(text.as_bytes()))
+    }
+
+    pub(crate) fn by_user(&self) -> Origin {
+        Origin { by: Who::User, channel: self.channel, cause: None }
+    }
+
+    pub(crate) fn caused(by: Who, cause: Position) -> Origin {
+        Origin { by, channel: Channel::Engine, cause: Some(cause) }
+    }
+
+    pub(crate) async fn crash_point(&self, point: CrashPoint) {
+        if let Some(crash) = &self.core.world.crash {
+            crash(point).await;
+        }
+    }
+
+    /// Starts an effect. If its outcome cannot be recorded, the next start recovers it.
+    pub(crate) fn spawn(&self, effect: impl Future<Output = Result<()>> + Send + 'static) {
+        let traced = async {
+            if effect.await.is_err() {
+                tracing::warn!("an effect's outcome could not be recorded");
+            }
+        };
+        self.core.work.spawn_on(traced, &self.core.runtime);
+    }
+
+    /// Runs `work` to its end, even if whoever awaits it goes away.
+    pub(crate) fn detached<T: Send + 'static, F: Future<Output = Result<T>> + Send + 'static>(
+        &self,
+        work: F,
+    ) -> impl Future<Output = Result<T>> + use<T, F> {
+        let task = self.core.work.spawn_on(work, &self.core.runtime);
+        async { task.await.map_err(|_| Error::Interrupted)? }
+    }
+
+    /// Runs what may wait for a disk or a keychain off the async threads.
+    pub(crate) async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let engine = self.clone();
+        self.core.runtime.spawn_blocking(move || work(&engine)).await.map_err(|_| Error::Interrupted)?
+    }
+}
+
+impl std::fmt::Debug for Engine {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Engine").field("channel", &self.channel).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,204 @@
+//! The live projections that screens and commands watch.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+use daybook_model::profile::{self, Policy, Profile};
+use daybook_model::{ApprovalId, ConversationId, Fact, Recorded, Refusal, Stream, TurnId, conversation};
+use daybook_projections::{Inbox, ReviewView, Transcript};
+use parking_lot::Mutex;
+use tokio::sync::{OnceCell, watch};
+
+use crate::store::Store;
+use crate::{Engine, Result, Settings};
+
+/// What matters across the whole profile. Cheap to clone.
+#[derive(Clone, Debug, Default)]
+pub struct Overview {
+    pub inbox: Inbox,
+    pub ceiling: Policy,
+    pub settings: Arc<Settings>,
+    /// Conversations that are in the middle of a turn.
+    pub running: Vec<(ConversationId, TurnId)>,
+    /// Why the log cannot be written. Commands wait, unacknowledged, for [`Engine::retry_save`].
+    pub unsaved: Option<String>,
+    /// Where the log is damaged.
+    pub damage: Vec<String>,
+    /// Grows whenever the list of conversations changes.
+    pub threads_version: u64,
+    /// Grows whenever a key is saved or removed.
+    pub keys_version: u64,
+}
+
+/// One conversation, kept up to date for as long as a clone of this lives.
+#[derive(Clone, Debug)]
+pub struct TranscriptFeed {
+    pub(crate) live: Arc<LiveTranscript>,
+    receiver: watch::Receiver<Transcript>,
+}
+
+#[derive(Debug)]
+pub(crate) struct LiveTranscript {
+    pub sender: watch::Sender<Transcript>,
+    loaded: OnceCell<()>,
+}
+
+#[derive(Default)]
+pub(crate) struct Feeds {
+    pub overview: watch::Sender<Overview>,
+    transcripts: Mutex<HashMap<ConversationId, Weak<LiveTranscript>>>,
+}
+
+impl Engine {
+    pub fn overview(&self) -> Overview {
+        self.core.feeds.overview.borrow().clone()
+    }
+
+    pub fn watch_overview(&self) -> watch::Receiver<Overview> {
+        self.core.feeds.overview.subscribe()
+    }
+
+    /// An ID under which nothing is saved yet gives an empty transcript, which fills once it is used.
+    pub async fn transcript(&self, id: ConversationId) -> Result<TranscriptFeed> {
+        let live = self.core.feeds.live_transcript(id);
+        let load = || {
+            let live = live.clone();
+            self.blocking(move |engine| engine.load_transcript(id, &live))
+        };
+        live.loaded.get_or_try_init(load).await?;
+        Ok(TranscriptFeed { receiver: live.sender.subscribe(), live })
+    }
+
+    pub async fn review(&self, id: ApprovalId) -> Result<Arc<ReviewView>> {
+        if let Some(review) = self.core.feeds.overview.borrow().inbox.get(id) {
+            return Ok(review.clone());
+        }
+        let events = self.blocking(move |engine| engine.core.store.read(Stream::Approval(id))).await?.events;
+        Ok(Arc::new(ReviewView::from_stream(&events).ok_or(Refusal::NoApproval)?))
+    }
+
+    /// Waits until the review is as `wanted`.
+    pub async fn review_when(
+        &self,
+        id: ApprovalId,
+        wanted: impl Fn(&ReviewView) -> bool,
+    ) -> Result<Arc<ReviewView>> {
+        let mut overview = self.watch_overview();
+        loop {
+            let review = self.review(id).await?;
+            if wanted(&review) {
+                return Ok(review);
+            }
+            let _ = overview.changed().await;
+        }
+    }
+
+    /// Reads every projection from the log afresh.
+    pub(crate) fn reload_feeds(&self) -> Result<()> {
+        let mut outcome = Ok(());
+        self.core.feeds.overview.send_modify(|overview| outcome = overview.reload(&self.core.store));
+        outcome?;
+        self.core.feeds.watched().iter().try_for_each(|(id, live)| self.load_transcript(*id, live))
+    }
+
+    /// Reads inside the channel's lock, so that no event published meanwhile is overwritten.
+    fn load_transcript(&self, id: ConversationId, live: &LiveTranscript) -> Result<()> {
+        let mut outcome = Ok(());
+        live.sender.send_modify(|transcript| {
+            let mut damaged = false;
+            let loaded = Transcript::load(id, |stream| {
+                let read = self.core.store.read(stream)?;
+                damaged |= read.damaged;
+                Ok(read.events)
+            });
+            outcome = loaded.map(|loaded| *transcript = loaded);
+            transcript.damaged |= damaged;
+        });
+        outcome
+    }
+}
+
+impl TranscriptFeed {
+    pub fn current(&mut self) -> Transcript {
+        self.receiver.borrow_and_update().clone()
+    }
+
+    /// Waits for a change since the last look. Changes that come faster than they are read are merged.
+    pub async fn next(&mut self) -> Transcript {
+        self.receiver.changed().await.expect("this feed holds the sender");
+        self.current()
+    }
+
+    /// Waits until no turn is running.
+    pub async fn idle(&mut self) -> Transcript {
+        let idle = self.receiver.wait_for(|transcript| transcript.active().is_none());
+        idle.await.expect("this feed holds the sender").clone()
+    }
+}
+
+impl Feeds {
+    /// Watchers see a commit whole or not at all.
+    pub fn publish(&self, events: &[Recorded]) {
+        self.overview.send_if_modified(|overview| {
+            events.iter().for_each(|event| overview.apply(event));
+            events.iter().any(|event| !matches!(event.stream, Stream::Turn(_)))
+        });
+        for (_, live) in self.watched() {
+            live.sender.send_if_modified(|transcript| {
+                events.iter().fold(false, |changed, event| transcript.apply(event) | changed)
+            });
+        }
+    }
+
+    fn live_transcript(&self, id: ConversationId) -> Arc<LiveTranscript> {
+        let mut transcripts = self.transcripts.lock();
+        transcripts.retain(|_, live| live.strong_count() > 0);
+        transcripts.get(&id).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let sender = watch::Sender::new(Transcript::new(id));
+            let live = Arc::new(LiveTranscript { sender, loaded: OnceCell::new() });
+            transcripts.insert(id, Arc::downgrade(&live));
+            live
+        })
+    }
+
+    fn watched(&self) -> Vec<(ConversationId, Arc<LiveTranscript>)> {
+        self.transcripts.lock().iter().filter_map(|(id, live)| Some((*id, live.upgrade()?))).collect()
+    }
+}
+
+impl Overview {
+    fn reload(&mut self, store: &Store) -> Result<()> {
+        self.ceiling = store.load::<Profile>(())?.state.ceiling;
+        let settings =
+            store.latest(Stream::Profile, |fact| fact == Fact::Profile(profile::Fact::SettingsSaved))?;
+        let mut events: Vec<Recorded> = settings.into_iter().collect();
+        for stream in store.unfinished().into_iter().filter(|stream| matches!(stream, Stream::Approval(_))) {
+            events.extend(store.read(stream)?.events);
+        }
+        events.sort_by_key(|event| event.position);
+        self.inbox = Inbox::default();
+        events.iter().for_each(|event| self.apply(event));
+        self.damage = store.damage();
+        self.threads_version += 1;
+        Ok(())
+    }
+
+    fn apply(&mut self, event: &Recorded) {
+        self.inbox.apply(event);
+        match (event.stream, event.fact) {
+            (_, Fact::Profile(profile::Fact::CeilingSet { ceiling })) => self.ceiling = ceiling,
+            (_, Fact::Profile(profile::Fact::SettingsSaved)) => self.settings = Arc::new(Settings::of(event)),
+            (Stream::Conversation(id), Fact::Conversation(fact)) => {
+                match fact {
+                    conversation::Fact::TurnBegan { turn } => self.running.push((id, turn)),
+                    conversation::Fact::TurnEnded { .. } => {
+                        self.running.retain(|(running, _)| *running != id)
+                    }
+                    _ => {}
+                }
+                self.threads_version += u64::from(fact != conversation::Fact::DraftSaved);
+            }
+            _ => {}
+        }
+    }
+}

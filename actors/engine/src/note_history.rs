@@ -1,0 +1,108 @@
+//! A note's history: reading it, reverting from it, and keeping it through renames.
+
+use std::sync::Arc;
+
+use daybook_model::approval::{Caller, Status};
+use daybook_model::edit::{Change, NoteEdit, Review, Unit};
+use daybook_model::note::{Command, Note};
+use daybook_model::profile::Policy;
+use daybook_model::{ApprovalId, Proposal};
+use daybook_notes::{FolderPath, NotePath, Vault};
+use daybook_projections::{NoteHistory, ReviewView};
+
+use crate::approval::text_of;
+use crate::{Engine, Error, Result};
+
+impl Engine {
+    pub async fn note_history(&self, vault: &Vault, path: &NotePath) -> Result<NoteHistory> {
+        let (vault, path) = (vault.clone(), path.clone());
+        self.blocking(move |engine| {
+            let note = engine.note_id(&vault, &vault.resolve(&path)?);
+            NoteHistory::load(note, |stream| Ok(engine.core.store.read(stream)?.events))
+        })
+        .await
+    }
+
+    /// Takes one write back and keeps the edits made since. It goes the way of any accepted edit, so it
+    /// survives a crash, enters the history, and can itself be reverted.
+    pub async fn revert(&self, vault: &Vault, path: &NotePath, of: ApprovalId) -> Result<Arc<ReviewView>> {
+        let history = self.note_history(vault, path).await?;
+        let entry = history.entries.into_iter().find(|entry| entry.write.approval == of);
+        let entry = entry.ok_or_else(|| Error::Input(format!("The history of {path} has no such write.")))?;
+        if entry.reverted {
+            return Err(Error::input("That write has already been reverted."));
+        }
+        let (owned, path) = (vault.clone(), path.clone());
+        let proposal =
+            self.blocking(move |_| reversal(&owned, &owned.resolve(&path)?, &entry.written)).await?;
+        let (id, _) =
+            self.propose(vault, proposal, Caller::Revert { of }, Policy::Ask, self.by_user()).await?;
+        let review = self.accept(id, Vec::new()).await?;
+        match (review.status(), &review.problem) {
+            (Status::Applied, _) => Ok(review),
+            (_, Some(problem)) => self.reject(id).await.and(Err(Error::input(problem))),
+            (status, None) => Err(Error::Input(format!("The revert {}.", status.fate()))),
+        }
+    }
+
+    /// Renames or moves a note, with its history. Returns its new path as spelled on disk.
+    pub async fn move_note(&self, vault: &Vault, from: &NotePath, to: &NotePath) -> Result<NotePath> {
+        let (owned, source, target) = (vault.clone(), from.clone(), to.clone());
+        let moved = self.blocking(move |_| Ok(owned.move_note(&source, &target)?)).await?;
+        self.move_history(vault, from, &moved).await?;
+        Ok(moved)
+    }
+
+    /// Renames or moves a folder, with the history of each note in it.
+    pub async fn move_folder(&self, vault: &Vault, from: &FolderPath, to: &FolderPath) -> Result<FolderPath> {
+        let (owned, source, target) = (vault.clone(), from.clone(), to.clone());
+        let (tree, moved) =
+            self.blocking(move |_| Ok((owned.tree(), owned.move_folder(&source, &target)?))).await?;
+        let notes: Vec<_> =
+            tree.notes().iter().filter_map(|note| Some((note.clone(), note.moved(from, &moved)?))).collect();
+        for (source, target) in notes {
+            self.move_history(vault, &source, &target).await?;
+        }
+        Ok(moved)
+    }
+
+    async fn move_history(&self, vault: &Vault, from: &NotePath, to: &NotePath) -> Result<()> {
+        let (from, to) = (self.note_id(vault, from), self.note_id(vault, to));
+        if from == to || !self.transaction(self.by_user()).decide::<Note>(from, []).await?.has_history() {
+            return Ok(());
+        }
+        let mut steps = [(from, Command::Leave { to }), (to, Command::Arrive { from })];
+        steps.sort_by_key(|(note, _)| *note);
+        let mut transaction = self.transaction(self.by_user());
+        for (note, command) in steps {
+            transaction.decide::<Note>(note, [command]).await?;
+        }
+        transaction.commit().await.map(drop)
+    }
+}
+
+fn reversal(vault: &Vault, path: &NotePath, written: &Proposal) -> Result<Proposal> {
+    let (before, after, current) =
+        (written.edit.before.as_deref(), written.result(&[]), text_of(vault, path)?);
+    let restored = match (after.as_deref(), current.as_deref()) {
+        (after, current) if after == current => before.map(str::to_owned),
+        (Some(after), Some(current)) => {
+            Some(daybook_markdown::revert(before.unwrap_or_default(), after, current).map_err(Error::input)?)
+        }
+        (None, _) => return Err(Error::Input(format!("{path} exists again, so it was left as it is."))),
+        (_, None) => return Err(Error::Input(format!("{path} no longer exists."))),
+    };
+    if restored == current {
+        return Err(Error::Input(format!("{path} no longer holds anything of that write.")));
+    }
+    let (end, removes) = (current.as_ref().map_or(0, String::len), restored.is_none());
+    let change = Change { start: 0, end, text: restored.unwrap_or_default(), unit: Unit::Block };
+    let edit = NoteEdit {
+        path: path.to_string(),
+        before: current,
+        changes: vec![change],
+        review: Review::Whole,
+        caution: None,
+    };
+    Ok(Proposal { root: crate::vaults::root_of(vault)?, edit, removes })
+}

@@ -1,0 +1,78 @@
+//! What a start makes of the work that the last process left unfinished.
+
+use daybook_model::approval::{self, Status};
+use daybook_model::chat::Usage;
+use daybook_model::conversation::Conversation;
+use daybook_model::profile::{self, Policy, Profile};
+use daybook_model::turn::Outcome;
+use daybook_model::{ApprovalId, Channel, ConversationId, Fact, Origin, Stream, Who};
+
+use crate::turn::End;
+use crate::{Engine, Result};
+
+const RECOVERY: Origin = Origin { by: Who::Recovery, channel: Channel::Engine, cause: None };
+
+impl Engine {
+    pub(crate) async fn recover(self, unfinished: Vec<Stream>) -> Result<()> {
+        for stream in [Stream::Profile].into_iter().chain(unfinished) {
+            let recovered = match stream {
+                Stream::Profile => self.distrust_ceiling().await,
+                Stream::Conversation(id) => self.interrupt(id).await,
+                Stream::Approval(id) => self.resume(id).await,
+                // A running turn ends with its conversation's, and the others are never unfinished.
+                Stream::Turn(_) | Stream::Note(_) => Ok(()),
+            };
+            // One stream that cannot be recovered must not keep the others shut.
+            if recovered.is_err() {
+                tracing::warn!(%stream, "not recovered");
+            }
+        }
+        Ok(())
+    }
+
+    /// A lost event may have lowered the ceiling, so one that was set before the loss falls back to Ask.
+    async fn distrust_ceiling(&self) -> Result<()> {
+        let Some(lost) = self.core.store.log.damage().iter().map(|damage| damage.lost.start).max() else {
+            return Ok(());
+        };
+        let doubtful = self.blocking(move |engine| {
+            let store = &engine.core.store;
+            let set = store.latest(Stream::Profile, |fact| {
+                matches!(fact, Fact::Profile(profile::Fact::CeilingSet { .. }))
+            })?;
+            Ok(store.is_damaged(Stream::Profile)? && set.is_some_and(|set| set.position < lost))
+        });
+        if doubtful.await? {
+            let lower = profile::Command::SetCeiling { ceiling: Policy::Ask, confirmed: false };
+            self.execute::<Profile>(RECOVERY, (), [lower]).await?;
+        }
+        Ok(())
+    }
+
+    async fn interrupt(&self, id: ConversationId) -> Result<()> {
+        let conversation = self.transaction(RECOVERY).decide::<Conversation>(id, []).await?;
+        let Some(turn) = conversation.active() else { return Ok(()) };
+        let end = End {
+            unsaved: Vec::new(),
+            outcome: Outcome::Interrupted,
+            usage: Usage::default(),
+            detail: None,
+            inline: false,
+        };
+        self.end_turn(RECOVERY, id, turn, end).await
+    }
+
+    async fn resume(&self, id: ApprovalId) -> Result<()> {
+        let review = self.review(id).await?;
+        let origin = Origin { cause: Some(review.position), ..RECOVERY };
+        let damaged = self.blocking(move |engine| engine.core.store.is_damaged(Stream::Approval(id))).await?;
+        let command = match review.status() {
+            _ if damaged => approval::Command::Doubt,
+            Status::Writing { .. } => self.judge_write(&review).await,
+            // Its key has expired, so nobody can review it any more.
+            _ if review.proposal.is_none() => approval::Command::Withdraw,
+            _ => approval::Command::Detach,
+        };
+        self.report_write(&review, command, origin).await
+    }
+}

@@ -1,0 +1,105 @@
+//! The user's settings and approval ceiling.
+
+use std::ops::ControlFlow;
+
+use daybook_backends::routes::RouteSettings;
+use daybook_inspect::Source;
+use daybook_model::profile::{self, Command, Policy, Profile};
+use daybook_model::route::Route;
+use daybook_model::{Fact, Position, Recorded};
+use daybook_notes::FolderPath;
+use daybook_notes::tools::Access;
+use serde::{Deserialize, Serialize};
+
+use crate::{Engine, Error, Result};
+
+/// Kept in the log as sealed JSON, since they name folders and addresses.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// `None` until the user picks one.
+    pub route: Option<Route>,
+    pub routes: RouteSettings,
+    /// Folders that no note tool may see, relative to whichever vault is open.
+    pub hidden_folders: Vec<String>,
+    /// The window's own sections, and whatever a later release has added.
+    #[serde(flatten)]
+    pub other: serde_json::Map<String, serde_json::Value>,
+}
+
+/// Follows a profile's settings and ceiling without holding the profile.
+#[derive(Default)]
+pub struct ProfileFollower {
+    pub settings: Settings,
+    pub ceiling: Policy,
+    next: Position,
+}
+
+impl Engine {
+    /// Saves nothing if `change` changes nothing.
+    pub async fn update_settings(&self, change: impl FnOnce(&mut Settings) + Send) -> Result<()> {
+        let _one_at_a_time = self.core.configuring.lock().await;
+        let saved = self.overview().settings;
+        let mut settings = Settings::clone(&saved);
+        change(&mut settings);
+        if settings != *saved {
+            let json = serde_json::to_string(&settings).map_err(Error::input)?;
+            self.execute::<Profile>(self.by_user(), (), [Command::SaveSettings(json)]).await?;
+        }
+        Ok(())
+    }
+
+    /// Raising it is refused unless `confirmed`. Lowering it applies at once, to running turns too.
+    pub async fn set_ceiling(&self, ceiling: Policy, confirmed: bool) -> Result<()> {
+        self.execute::<Profile>(self.by_user(), (), [Command::SetCeiling { ceiling, confirmed }])
+            .await
+            .map(drop)
+    }
+}
+
+impl Settings {
+    pub fn route(&self) -> Route {
+        self.route.clone().unwrap_or_else(|| self.routes.initial_route())
+    }
+
+    /// What the note tools may reach before a turn narrows it.
+    pub fn access(&self) -> Access {
+        let hidden = self.hidden_folders.iter().filter_map(|folder| FolderPath::parse(folder).ok());
+        Access { hidden: hidden.collect(), ..Access::default() }
+    }
+
+    /// One of the window's sections, or its default if it is not there.
+    pub fn section<T: for<'a> Deserialize<'a> + Default>(&self, name: &str) -> T {
+        self.other.get(name).and_then(|value| T::deserialize(value).ok()).unwrap_or_default()
+    }
+
+    pub fn set_section(&mut self, name: &str, section: &impl Serialize) {
+        self.other.extend(serde_json::to_value(section).map(|value| (name.to_owned(), value)));
+    }
+
+    pub(crate) fn of(event: &Recorded) -> Self {
+        serde_json::from_str(event.text()).unwrap_or_default()
+    }
+}
+
+impl ProfileFollower {
+    pub fn catch_up(&mut self, log: &impl Source) -> Result<()> {
+        let mut latest = None;
+        let next = log.replay(self.next, false, |event| {
+            match event.fact {
+                Fact::Profile(profile::Fact::CeilingSet { ceiling }) => self.ceiling = ceiling,
+                Fact::Profile(profile::Fact::SettingsSaved) => latest = Some(event.position),
+                _ => {}
+            }
+            ControlFlow::Continue(())
+        })?;
+        if let Some(position) = latest {
+            log.replay(position, true, |event| {
+                self.settings = Settings::of(event);
+                ControlFlow::Break(())
+            })?;
+        }
+        self.next = next;
+        Ok(())
+    }
+}

@@ -1,0 +1,123 @@
+//! The note tools behind review: one implementation for built-in chat and MCP.
+
+use std::ops::ControlFlow;
+
+use daybook_backends::{ToolCall, ToolDefinition, ToolResult};
+use daybook_model::approval::{Caller, Status};
+use daybook_model::edit::NoteEdit;
+use daybook_model::profile::Policy;
+use daybook_model::{Origin, Proposal, Who};
+use daybook_notes::Vault;
+use daybook_notes::tools::{self, Access, Outcome};
+use daybook_projections::ReviewView;
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use crate::vaults::root_of;
+use crate::{Engine, Error, Result};
+
+/// Whoever called a tool, and for how long they will wait on a review.
+pub(crate) struct Asker {
+    pub caller: Caller,
+    pub origin: Origin,
+    pub policy: Policy,
+    pub unattended: CancellationToken,
+    pub stop: CancellationToken,
+}
+
+pub struct Answer {
+    /// For the model.
+    pub result: ToolResult,
+    /// For the tool's card.
+    pub summary: String,
+}
+
+pub fn definitions(access: &Access) -> Vec<ToolDefinition> {
+    let definitions = tools::definitions(access).into_iter().map(|tool| ToolDefinition {
+        name: tool.name,
+        description: tool.description,
+        schema: tool.schema,
+        read_only: tool.read_only,
+    });
+    definitions.collect()
+}
+
+/// Runs a tool as far as it goes without a review: to its answer, or to the edit that it proposes.
+/// This waits for the disk, and needs no profile.
+pub fn run(vault: &Vault, access: &Access, call: &ToolCall) -> ControlFlow<Answer, NoteEdit> {
+    ControlFlow::Break(match vault.call(&call.name, &call.arguments, access) {
+        Ok(Outcome::Proposal(edit)) => return ControlFlow::Continue(edit),
+        Ok(Outcome::Answer { json, summary }) => Answer::new(json, summary),
+        Ok(Outcome::NoOp) => Answer::new(json!({ "status": "no-op" }).to_string(), "Nothing to change"),
+        Err(refusal) => Answer::failed(refusal),
+    })
+}
+
+impl Engine {
+    /// Puts an MCP client's edit up for review, and waits for the decision until `unattended` is cancelled.
+    pub async fn submit_for_mcp(
+        &self,
+        vault: &Vault,
+        edit: NoteEdit,
+        policy: Policy,
+        unattended: CancellationToken,
+    ) -> Answer {
+        let origin = Origin { by: Who::Agent, ..self.by_user() };
+        let stop = self.core.closing.clone();
+        self.answer_edit(vault, edit, Asker { caller: Caller::Mcp, origin, policy, unattended, stop }).await
+    }
+
+    pub(crate) async fn call_tool(
+        &self,
+        vault: &Vault,
+        access: &Access,
+        call: ToolCall,
+        asker: Asker,
+    ) -> Answer {
+        let (owned, access) = (vault.clone(), access.clone());
+        match self.blocking(move |_| Ok(run(&owned, &access, &call))).await {
+            Ok(ControlFlow::Break(answer)) => answer,
+            Ok(ControlFlow::Continue(edit)) => self.answer_edit(vault, edit, asker).await,
+            Err(error) => Answer::failed(error),
+        }
+    }
+
+    async fn answer_edit(&self, vault: &Vault, edit: NoteEdit, asker: Asker) -> Answer {
+        let reviewed = async {
+            self.submit(vault, Proposal { root: root_of(vault)?, edit, removes: false }, &asker).await
+        };
+        reviewed.await.and_then(|review| Answer::of(&review)).unwrap_or_else(Answer::failed)
+    }
+}
+
+impl Answer {
+    fn new(text: String, summary: impl Into<String>) -> Self {
+        Self { result: ToolResult { text, is_error: false }, summary: summary.into() }
+    }
+
+    pub fn failed(cause: impl ToString) -> Self {
+        Self { result: ToolResult { text: cause.to_string(), is_error: true }, summary: cause.to_string() }
+    }
+
+    fn of(review: &ReviewView) -> Result<Self> {
+        let result = match review.status() {
+            Status::Applied if review.skipped.is_empty() => json!({ "status": "applied" }),
+            Status::Applied => json!({
+                "status": "applied",
+                "note": format!("The user skipped {} of the changes. Read the note to see it now.", review.skipped.len()),
+            }),
+            Status::Rejected | Status::Withdrawn => json!({ "status": "rejected" }),
+            Status::Conflict => {
+                return Err(Error::input(
+                    "The note changed before the edit could be written. Read it again.",
+                ));
+            }
+            Status::Pending | Status::Writing { .. } | Status::OutcomeUnknown | Status::Reviewed => json!({
+                "status": "pending",
+                "id": review.id,
+                "note": "The edit awaits the user's review and is not in the note yet. Do not propose it again.",
+            }),
+        };
+        Ok(Self::new(result.to_string(), review.account()))
+    }
+}

@@ -1,0 +1,209 @@
+//! Sending a prompt, and stopping the turn that answers it.
+
+mod context;
+mod host;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use daybook_backends::routes::ProviderVariables;
+use daybook_model::chat::Usage;
+use daybook_model::conversation::{self, Conversation};
+use daybook_model::profile::Policy;
+use daybook_model::route::Route;
+use daybook_model::turn::{Command, Outcome, Turn};
+use daybook_model::{ConversationId, Draft, Origin, Prompt, Refusal, TurnId};
+use daybook_notes::Vault;
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use crate::{Engine, Error, Result};
+use host::Plan;
+
+pub const PROMPT_BYTES_MAX: usize = 1 << 20;
+pub const ATTACHED_NOTES_MAX: usize = 50;
+
+/// A prompt, with everything that it brings along.
+#[derive(Clone)]
+pub struct Ask {
+    pub conversation: ConversationId,
+    pub vault: Vault,
+    pub draft: Draft,
+    /// `None` takes the saved choice.
+    pub route: Option<Route>,
+    /// `None` takes the saved ceiling.
+    pub policy: Option<Policy>,
+    pub variables: ProviderVariables,
+    /// Cancelled when nobody is there to review. The turn then goes on, and its proposals stay pending.
+    pub unattended: CancellationToken,
+    /// The prompt is the conversation's saved draft, which sending it empties.
+    pub from_composer: bool,
+}
+
+/// What running turns need that the log never holds.
+#[derive(Default)]
+pub(crate) struct Turns(Mutex<HashMap<TurnId, Arc<Plan>>>);
+
+impl Ask {
+    pub fn new(conversation: ConversationId, vault: Vault, draft: Draft) -> Self {
+        Self {
+            conversation,
+            vault,
+            draft,
+            route: None,
+            policy: None,
+            variables: ProviderVariables::default(),
+            unattended: CancellationToken::new(),
+            from_composer: false,
+        }
+    }
+}
+
+impl Engine {
+    /// Returns once the prompt is durable. The answer arrives in the conversation's transcript.
+    pub async fn send(&self, ask: Ask) -> Result<TurnId> {
+        let engine = self.clone();
+        self.detached(async move {
+            let turn = engine.new_id();
+            engine.start_turn(turn, ask).await.map(|()| turn).inspect_err(|_| engine.core.turns.finish(turn))
+        })
+        .await
+    }
+
+    /// Asks the running turn, if there is one, to stop, and withdraws what it has proposed.
+    pub async fn stop(&self, conversation: ConversationId) -> Result<()> {
+        let running = self.overview().running;
+        let Some(&(_, turn)) = running.iter().find(|(id, _)| *id == conversation) else { return Ok(()) };
+        let engine = self.clone();
+        let mut recorded = std::pin::pin!(self.detached(async move {
+            let mut transaction = engine.transaction(engine.by_user());
+            transaction.decide::<Turn>(turn, [Command::Stop]).await?;
+            engine.withdraw(&mut transaction, |caller| caller.turn() == Some(turn)).await?;
+            transaction.commit().await.map(drop)
+        }));
+        tokio::select! {
+            outcome = &mut recorded => outcome,
+            // Stop is heard even while nothing can be saved.
+            _ = self.save_failed() => {
+                self.core.turns.cancel(turn);
+                recorded.await
+            }
+        }
+    }
+
+    /// Sends an earlier turn's prompt again, after stopping what is running and withdrawing what that
+    /// turn left pending. `ask.draft` is replaced.
+    pub async fn retry_turn(&self, turn: TurnId, mut ask: Ask) -> Result<TurnId> {
+        self.stop(ask.conversation).await?;
+        let transcript = self.transcript(ask.conversation).await?.idle().await;
+        ask.draft = transcript.turn(turn).ok_or(Refusal::NoConversation)?.prompt.draft.clone();
+        ask.from_composer = false;
+        let mut transaction = self.transaction(self.by_user());
+        self.withdraw(&mut transaction, |caller| caller.turn() == Some(turn)).await?;
+        transaction.commit().await?;
+        self.send(ask).await
+    }
+
+    async fn start_turn(&self, turn: TurnId, ask: Ask) -> Result<()> {
+        check_size(&ask.draft)?;
+        if ask.draft.text.trim().is_empty() {
+            return Err(Error::input("The prompt is empty."));
+        }
+        let overview = self.overview();
+        let policy = ask.policy.unwrap_or(overview.ceiling).within(overview.ceiling)?;
+        let feed = self.transcript(ask.conversation).await?;
+        if feed.live.sender.borrow().damaged {
+            return Err(Error::Damaged);
+        }
+        let route = ask.route.unwrap_or_else(|| overview.settings.route());
+        let resolved = self.resolve_route(&route, &ask.variables).await?;
+        let (vault, draft) = (ask.vault.clone(), ask.draft.clone());
+        let context = self.blocking(move |_| context::gather(&vault, &draft, &overview.settings)).await?;
+
+        let mut begin = vec![self.open_conversation(&ask.vault)?];
+        begin.extend(ask.from_composer.then(|| conversation::Command::SaveDraft(Draft::default())));
+        begin.push(conversation::Command::BeginTurn { turn, prompt: ask.draft.text.clone() });
+        let prompt = Arc::new(Prompt { draft: ask.draft, model: resolved.model, context: context.text });
+        let start = Command::Start {
+            conversation: ask.conversation,
+            provider: resolved.provider,
+            prompt: prompt.clone(),
+        };
+        let plan = Plan {
+            conversation: ask.conversation,
+            feed,
+            vault: ask.vault,
+            access: context.access,
+            backend: resolved.backend,
+            prompt,
+            policy,
+            unattended: ask.unattended,
+            stop: CancellationToken::new(),
+        };
+        self.core.turns.0.lock().insert(turn, Arc::new(plan));
+
+        let mut transaction = self.transaction(self.by_user());
+        transaction.decide::<Conversation>(ask.conversation, begin).await?;
+        transaction.decide::<Turn>(turn, [start]).await?;
+        transaction.commit().await.map(drop)
+    }
+
+    /// Saves a turn's last words, its outcome and its conversation's continuation in one commit.
+    pub(crate) async fn end_turn(
+        &self,
+        origin: Origin,
+        conversation: ConversationId,
+        turn: TurnId,
+        end: End,
+    ) -> Result<()> {
+        let End { mut unsaved, outcome, usage, detail, inline } = end;
+        unsaved.push(Command::End { outcome, usage, detail });
+        let mut transaction = self.transaction(origin);
+        let continuation =
+            conversation::Command::EndTurn { turn, remembered: outcome.is_remembered() && !inline };
+        transaction.decide::<Conversation>(conversation, [continuation]).await?;
+        transaction.decide::<Turn>(turn, unsaved).await?;
+        transaction.commit().await.map(drop)
+    }
+}
+
+pub(crate) struct End {
+    pub unsaved: Vec<Command>,
+    pub outcome: Outcome,
+    pub usage: Usage,
+    pub detail: Option<String>,
+    /// Selected text is untrusted, and must not plant an instruction for a later turn with wider reach.
+    pub inline: bool,
+}
+
+impl Turns {
+    pub fn cancel(&self, turn: TurnId) {
+        if let Some(plan) = self.plan(turn) {
+            plan.stop.cancel();
+        }
+    }
+
+    pub fn cancel_all(&self) {
+        self.0.lock().values().for_each(|plan| plan.stop.cancel());
+    }
+
+    fn plan(&self, turn: TurnId) -> Option<Arc<Plan>> {
+        self.0.lock().get(&turn).cloned()
+    }
+
+    fn finish(&self, turn: TurnId) {
+        self.0.lock().remove(&turn);
+    }
+}
+
+pub(crate) fn check_size(draft: &Draft) -> Result<()> {
+    if draft.text.len() > PROMPT_BYTES_MAX {
+        return Err(Error::input(
+            "The prompt is over the limit of 1 MiB. Put long text in a note and attach that.",
+        ));
+    }
+    if draft.notes.len() > ATTACHED_NOTES_MAX {
+        return Err(Error::Input(format!("A prompt can have at most {ATTACHED_NOTES_MAX} notes attached.")));
+    }
+    Ok(())
+}

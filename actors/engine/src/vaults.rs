@@ -1,0 +1,53 @@
+//! The open vaults, and their opaque names in the log.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use daybook_model::{NoteId, VaultId};
+use daybook_notes::{NotePath, Vault};
+use parking_lot::Mutex;
+
+use crate::{Engine, Error, Result};
+
+/// The window's vault and those of a few commands beside it.
+const VAULTS_KEPT: usize = 4;
+
+/// Most recently used first.
+#[derive(Default)]
+pub(crate) struct Vaults(Mutex<VecDeque<Vault>>);
+
+impl Engine {
+    /// Everyone who opens the same folder shares one [`Vault`], with its search index and block IDs.
+    pub async fn open_vault(&self, folder: impl AsRef<Path>) -> Result<Vault> {
+        let folder = folder.as_ref().to_owned();
+        self.blocking(move |engine| engine.vault_at(&folder)).await
+    }
+
+    pub fn vault_id(&self, vault: &Vault) -> VaultId {
+        self.hash(vault.root().as_os_str().as_encoded_bytes())
+    }
+
+    pub(crate) fn vault_at(&self, folder: &Path) -> Result<Vault> {
+        let opened = Vault::open(folder)?;
+        let mut vaults = self.core.vaults.0.lock();
+        let known = vaults.iter().position(|vault| vault.root() == opened.root());
+        let known = known.and_then(|index| vaults.remove(index));
+        // A folder that was replaced since is another vault under the same name.
+        let vault = known.filter(|known| known.is_same_folder(&opened)).unwrap_or(opened);
+        vaults.push_front(vault.clone());
+        vaults.truncate(VAULTS_KEPT);
+        Ok(vault)
+    }
+
+    pub(crate) fn note_id(&self, vault: &Vault, path: &NotePath) -> NoteId {
+        self.hash(&[vault.root().as_os_str().as_encoded_bytes(), path.key().as_bytes()].join(&0))
+    }
+}
+
+/// The vault's folder as the log stores it.
+pub(crate) fn root_of(vault: &Vault) -> Result<String> {
+    let root = vault.root();
+    root.to_str().map(str::to_owned).ok_or_else(|| {
+        Error::Input(format!("The name of {} is not valid Unicode. Rename the folder.", root.display()))
+    })
+}

@@ -1,0 +1,57 @@
+//! Everything about the engine that is not decided by its log, in one place so that it can be replaced.
+
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use daybook_backends::routes::Resolved;
+use daybook_connectors::Keychain;
+use daybook_model::route::Route;
+use daybook_model::{Proposal, Timestamp};
+use daybook_notes::{Vault, VaultError};
+use futures_util::future::BoxFuture;
+use uuid::Uuid;
+
+type Backends = dyn Fn(&Route) -> Resolved + Send + Sync;
+type WriteNote = dyn Fn(&Vault, &Proposal, &[usize]) -> Result<(), VaultError> + Send + Sync;
+type Crash = dyn Fn(CrashPoint) -> BoxFuture<'static, ()> + Send + Sync;
+
+/// Storage is replaced through the log that the engine is started on, and timers through tokio's clock.
+#[derive(Clone)]
+pub struct World {
+    pub clock: Arc<dyn Fn() -> Timestamp + Send + Sync>,
+    pub ids: Arc<dyn Fn() -> Uuid + Send + Sync>,
+    pub keychain: Arc<Keychain>,
+    /// Answers turns in place of the real providers.
+    pub backends: Option<Arc<Backends>>,
+    /// Makes an accepted proposal true on disk, given the changes to skip.
+    pub write_note: Arc<WriteNote>,
+    /// Awaited at each crash point. A simulator parks the engine there, or panics.
+    pub crash: Option<Arc<Crash>>,
+}
+
+/// The boundaries of commits and effects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CrashPoint {
+    BeforeCommit,
+    AfterCommit,
+    /// Inside an actor, between a durable commit and its own state.
+    BeforeApply,
+    BeforeRequest,
+    BeforeNoteWrite,
+    AfterNoteWrite,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self {
+            clock: Arc::new(|| {
+                Timestamp(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64)
+            }),
+            ids: Arc::new(Uuid::new_v4),
+            keychain: Arc::new(Keychain::native()),
+            backends: None,
+            write_note: Arc::new(crate::approval::write_to_vault),
+            crash: None,
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! What can be typed.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use daybook_engine::PROMPT_BYTES_MAX;
+use daybook_model::profile::Policy;
+use daybook_model::route::Route;
+use serde::{Deserialize, Serialize};
+
+const EXIT_STATUS: &str = "Exit status: 0 done, 1 failed, 2 wrong usage, 3 waiting for a decision.";
+
+/// Markdown notes with an assistant whose edits you review.
+#[derive(Parser)]
+#[command(name = "daybook", version, after_help = EXIT_STATUS)]
+pub struct Arguments {
+    /// Open the window on this folder of notes
+    pub vault: Option<PathBuf>,
+    /// The profile: where conversations, history and settings are kept
+    #[arg(long, global = true, env = "DAYBOOK_DATA", value_name = "DIR", value_parser = absolute())]
+    pub data: Option<PathBuf>,
+    /// Print results as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Owned(Owned),
+    /// Search notes, and see or revert what was written to one
+    #[command(subcommand)]
+    Note(NoteCommand),
+    /// Serve the note tools to an MCP client over standard input and output
+    Mcp(Mcp),
+    /// Read the log, without taking the profile
+    #[command(subcommand)]
+    Log(LogCommand),
+    /// Check the log, the keychain and each route
+    Doctor,
+}
+
+/// The commands that the profile's owner runs.
+#[derive(Subcommand, Serialize, Deserialize)]
+pub enum Owned {
+    /// Ask the assistant, and review what it proposes
+    Ask(Ask),
+    /// List what needs a person
+    Pending,
+    /// Accept a proposal and carry it out
+    Approve {
+        /// The proposal's ID, or its first characters
+        id: String,
+    },
+    /// Reject a proposal
+    Reject {
+        /// The proposal's ID, or its first characters
+        id: String,
+    },
+    /// Mark an unknown outcome as reviewed
+    Resolve {
+        /// The proposal's ID, or its first characters
+        id: String,
+    },
+    /// Show or set the approval ceiling
+    Policy {
+        /// ask, auto or full-auto
+        ceiling: Option<Policy>,
+        /// Confirm raising it
+        #[arg(long)]
+        yes: bool,
+    },
+    /// Saved conversations
+    #[command(subcommand)]
+    Thread(ThreadCommand),
+}
+
+#[derive(Args, Serialize, Deserialize)]
+pub struct Ask {
+    #[command(flatten)]
+    pub vault: VaultFolder,
+    /// auto, openai, anthropic, local or gateway, with an optional :MODEL [default: the saved choice]
+    #[arg(long = "with", value_name = "ROUTE")]
+    pub route: Option<Route>,
+    /// ask, auto or full-auto, up to the saved ceiling [default: the ceiling]
+    #[arg(long)]
+    pub policy: Option<Policy>,
+    /// Attach a note; may be repeated
+    #[arg(long = "note", value_name = "PATH")]
+    pub notes: Vec<String>,
+    /// Continue this conversation
+    #[arg(long, value_name = "ID")]
+    pub thread: Option<String>,
+    /// What to ask; - reads it from standard input
+    pub prompt: String,
+}
+
+#[derive(Subcommand, Serialize, Deserialize)]
+pub enum ThreadCommand {
+    /// List them, latest first
+    List,
+    /// Print one
+    Show { id: String },
+    /// Delete one for good, by destroying its key
+    Delete { id: String },
+}
+
+#[derive(Subcommand)]
+pub enum NoteCommand {
+    /// Search the vault, best matches first
+    Search(Search),
+    #[command(flatten)]
+    Owned(HistoryCommand),
+}
+
+#[derive(Args)]
+pub struct Search {
+    #[command(flatten)]
+    pub vault: VaultFolder,
+    /// The most results to print
+    #[arg(long, default_value_t = 20)]
+    pub limit: usize,
+    /// Words that must all occur; put a phrase in double quotes
+    #[arg(required = true)]
+    pub query: Vec<String>,
+}
+
+#[derive(Subcommand, Serialize, Deserialize)]
+pub enum HistoryCommand {
+    /// What the assistant wrote to a note, latest first
+    History {
+        #[command(flatten)]
+        vault: VaultFolder,
+        path: String,
+    },
+    /// Take one write back, keeping later edits
+    Revert {
+        #[command(flatten)]
+        vault: VaultFolder,
+        /// The note, or just the ID of the write
+        #[arg(value_name = "PATH")]
+        target: String,
+        /// The write, from `note history` [default: the assistant's latest that still stands]
+        id: Option<String>,
+    },
+}
+
+#[derive(Args)]
+pub struct Mcp {
+    #[command(flatten)]
+    pub vault: VaultFolder,
+    /// ask, auto or full-auto, up to the saved ceiling
+    #[arg(long, default_value = "ask")]
+    pub policy: Policy,
+}
+
+#[derive(Subcommand)]
+pub enum LogCommand {
+    /// Print events, oldest first; with --json, one object a line
+    Show {
+        /// Start at this position
+        #[arg(long, default_value_t = 1, value_name = "POSITION")]
+        from: u64,
+        /// Also print prompts, replies and note text, where their keys still exist
+        #[arg(long)]
+        content: bool,
+    },
+    /// Check every checksum, revision and key; exits 1 on damage
+    Verify,
+}
+
+#[derive(Args, Serialize, Deserialize)]
+pub struct VaultFolder {
+    /// The folder of notes
+    #[arg(long = "vault", value_name = "DIR", value_parser = absolute())]
+    pub folder: PathBuf,
+}
+
+impl Ask {
+    pub fn read_prompt(&mut self) -> anyhow::Result<()> {
+        if self.prompt == "-" {
+            let mut bytes = Vec::new();
+            std::io::stdin().take(PROMPT_BYTES_MAX as u64 + 1).read_to_end(&mut bytes)?;
+            anyhow::ensure!(bytes.len() <= PROMPT_BYTES_MAX, "The prompt is over the limit of 1 MiB.");
+            let text = String::from_utf8(bytes).ok().context("The prompt is not UTF-8 text.")?;
+            self.prompt = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").trim_end().to_owned();
+        }
+        Ok(())
+    }
+}
+
+/// The owner that runs the command may be in another folder.
+fn absolute() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(std::path::absolute)
+}

@@ -1,0 +1,183 @@
+//! `daybook ask`: one turn, streamed.
+
+use daybook_engine::{Ask, Engine, TranscriptFeed};
+use daybook_model::turn::{self, Outcome, Voice};
+use daybook_model::{ApprovalId, Draft, Refusal, TurnId};
+use daybook_projections::{Part, Transcript, TurnView};
+use serde_json::json;
+
+use super::{find_note, review, thread};
+use crate::arguments;
+use crate::console::Console;
+use crate::protocol::Exit;
+use crate::render;
+
+pub async fn run(engine: &Engine, arguments: arguments::Ask, console: &Console) -> anyhow::Result<Exit> {
+    let vault = engine.open_vault(&arguments.vault.folder).await?;
+    let mut feed = match &arguments.thread {
+        Some(typed) => thread::open(engine, typed).await?,
+        None => engine.transcript(engine.new_conversation()).await?,
+    };
+    let notes =
+        arguments.notes.iter().map(|typed| Ok(find_note(&vault, &console.folder, typed)?.to_string()));
+    let draft =
+        Draft { text: arguments.prompt, notes: notes.collect::<anyhow::Result<_>>()?, ..Draft::default() };
+    let ask = Ask {
+        route: arguments.route,
+        policy: arguments.policy,
+        variables: console.variables.clone(),
+        unattended: console.gone.child_token(),
+        ..Ask::new(feed.current().id, vault, draft)
+    };
+    let unattended = ask.unattended.clone();
+    if !console.interactive {
+        unattended.cancel();
+    }
+    let turn = engine.send(ask).await?;
+
+    let mut follower = Follower {
+        console,
+        turn,
+        shown_parts: 0,
+        shown_bytes: 0,
+        mid_line: false,
+        asked: None,
+        retrying: false,
+    };
+    let mut transcript = feed.current();
+    let mut stopping = false;
+    while !follower.show(&transcript)?.has_ended() {
+        if let Some(id) = follower.question(&transcript)
+            && !unattended.is_cancelled()
+            && !review::ask_about(engine, id, console).await?
+            && !console.interrupted.is_cancelled()
+        {
+            unattended.cancel();
+        }
+        transcript = next(&mut feed, engine, console, &mut stopping).await?;
+    }
+    follower.conclude(&transcript)
+}
+
+async fn next(
+    feed: &mut TranscriptFeed,
+    engine: &Engine,
+    console: &Console,
+    stopping: &mut bool,
+) -> anyhow::Result<Transcript> {
+    tokio::select! {
+        transcript = feed.next() => Ok(transcript),
+        () = console.interrupted.cancelled(), if !*stopping => {
+            *stopping = true;
+            let transcript = feed.current();
+            engine.stop(transcript.id).await?;
+            Ok(transcript)
+        }
+    }
+}
+
+/// Prints what is new each time the transcript changes.
+struct Follower<'a> {
+    console: &'a Console,
+    turn: TurnId,
+    shown_parts: usize,
+    /// Of the part after those.
+    shown_bytes: usize,
+    mid_line: bool,
+    asked: Option<ApprovalId>,
+    retrying: bool,
+}
+
+impl Follower<'_> {
+    fn show<'t>(&mut self, transcript: &'t Transcript) -> anyhow::Result<&'t TurnView> {
+        let turn = transcript.turn(self.turn).ok_or(Refusal::ConversationErased)?;
+        while let Some(part) = turn.parts.get(self.shown_parts) {
+            let mut complete = self.shown_parts + 1 < turn.parts.len() || turn.has_ended();
+            match part {
+                Part::Said { voice: Voice::Reply(_), text } if !self.console.json => {
+                    let fresh = &text[self.shown_bytes..];
+                    if !fresh.is_empty() {
+                        self.console.output(render::plain(fresh).into());
+                        self.mid_line = !fresh.ends_with('\n');
+                    }
+                    self.shown_bytes = text.len();
+                }
+                Part::Said { .. } => {}
+                Part::Tool(card) => {
+                    complete |= card.answer.is_some();
+                    if let Some(answer) = &card.answer {
+                        self.note(&format!("{}: {}", card.title, answer.summary));
+                    }
+                }
+            }
+            if !complete {
+                break;
+            }
+            self.end_line();
+            (self.shown_parts, self.shown_bytes) = (self.shown_parts + 1, 0);
+        }
+        if turn.retrying.is_some() && !self.retrying {
+            self.note("The provider is busy or out of reach. Trying again…");
+        }
+        self.retrying = turn.retrying.is_some();
+        Ok(turn)
+    }
+
+    /// The proposal that the turn is waiting on, the first time that it is seen.
+    fn question(&mut self, transcript: &Transcript) -> Option<ApprovalId> {
+        let card = transcript.turn(self.turn)?.tools().last().filter(|card| card.answer.is_none())?;
+        let review = transcript.review(card.approval?).filter(|review| review.needs_person())?;
+        (self.asked.replace(review.id) != Some(review.id)).then_some(review.id)
+    }
+
+    fn conclude(&self, transcript: &Transcript) -> anyhow::Result<Exit> {
+        let turn = transcript.turn(self.turn).ok_or(Refusal::ConversationErased)?;
+        let reviews = turn.tools().filter_map(|card| transcript.review(card.approval?));
+        let mut pending: Vec<_> = reviews.filter(|review| !review.status().is_settled()).collect();
+        pending.dedup_by_key(|review| review.id);
+        let (status, exit) = match turn.status() {
+            turn::Status::Ended(Outcome::Completed | Outcome::CutShort) if !pending.is_empty() => {
+                ("pending", Exit::Waiting)
+            }
+            status @ turn::Status::Ended(Outcome::Completed | Outcome::CutShort) => (status.id(), Exit::Done),
+            status => (status.id(), Exit::Failed),
+        };
+        let console = self.console;
+        if console.json {
+            console.output(render::json(&json!({
+                "thread": transcript.id,
+                "status": status,
+                "text": turn.reply(),
+                "pending": pending.iter().map(|review| review.id).collect::<Vec<_>>(),
+                "error": turn.detail,
+                "model": turn.prompt.model,
+                "usage": turn.usage,
+            })));
+        }
+        match (&turn.detail, turn.status()) {
+            (Some(detail), _) => console.progress(render::error(&anyhow::anyhow!("{detail}"))),
+            (None, turn::Status::Ended(Outcome::Completed)) => {}
+            (None, status) => console.progress(format!("{}.\n", status.label())),
+        }
+        for review in pending {
+            console.progress(format!("\n{}", review::describe(review, console.paint)));
+            console
+                .progress(format!("Decide with `daybook approve {0}` or `daybook reject {0}`.\n", review.id));
+        }
+        if !console.json {
+            console.progress(console.paint.dim(&format!("Continue with --thread {}", transcript.id)) + "\n");
+        }
+        Ok(exit)
+    }
+
+    fn note(&mut self, text: &str) {
+        self.end_line();
+        self.console.progress(self.console.paint.dim(&format!("· {}", render::line(text))) + "\n");
+    }
+
+    fn end_line(&mut self) {
+        if std::mem::take(&mut self.mid_line) {
+            self.console.output("\n".into());
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! `daybook policy`.
+
+use anyhow::bail;
+use daybook_engine::{Engine, Error};
+use daybook_model::Refusal;
+use daybook_model::profile::Policy;
+use serde_json::json;
+
+use crate::console::Console;
+
+pub async fn run(
+    engine: &Engine,
+    ceiling: Option<Policy>,
+    yes: bool,
+    console: &Console,
+) -> anyhow::Result<()> {
+    if let Some(ceiling) = ceiling {
+        match engine.set_ceiling(ceiling, yes).await {
+            Err(Error::Refused(refusal @ Refusal::NeedsConfirmation(_))) => {
+                if !console.confirm(&format!("{} Raise the policy to {ceiling}?", ceiling.describe())).await {
+                    bail!("{refusal} {} Pass --yes to confirm.", ceiling.describe());
+                }
+                engine.set_ceiling(ceiling, true).await?;
+            }
+            outcome => outcome?,
+        }
+    }
+    let ceiling = engine.overview().ceiling;
+    console.result(|| json!({ "policy": ceiling }), || format!("{ceiling}\n"));
+    Ok(())
+}

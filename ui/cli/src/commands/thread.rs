@@ -1,0 +1,128 @@
+//! `daybook thread`.
+
+use std::fmt::Write;
+
+use daybook_engine::{Engine, ThreadSummary, TranscriptFeed};
+use daybook_model::turn::{Outcome, Status, Voice};
+use daybook_model::{ConversationId, Refusal};
+use daybook_projections::{Part, Transcript, TurnView};
+use serde_json::{Value, json};
+
+use super::{find_id, review};
+use crate::arguments::ThreadCommand;
+use crate::console::Console;
+use crate::render::{self, Paint};
+
+const DAMAGED: &str = "Part of this conversation was lost to damage, so it cannot be continued.";
+
+pub async fn run(engine: &Engine, command: ThreadCommand, console: &Console) -> anyhow::Result<()> {
+    match command {
+        ThreadCommand::List => {
+            let threads = engine.threads().await?;
+            console.result(
+                || threads.iter().map(summary_json).collect(),
+                || threads.iter().map(summary_line).collect(),
+            );
+            if threads.is_empty() && !console.json {
+                console.progress("There are no conversations yet. Start one with `daybook ask`.\n");
+            }
+        }
+        ThreadCommand::Show { id } => {
+            let transcript = open(engine, &id).await?.current();
+            console.result(|| to_json(&transcript), || to_text(&transcript, console.paint));
+        }
+        ThreadCommand::Delete { id } => {
+            let id = find(engine, &id).await?;
+            engine.delete_thread(id).await?;
+            console
+                .result(|| json!({ "id": id, "deleted": true }), || "The conversation was deleted.\n".into());
+        }
+    }
+    Ok(())
+}
+
+/// A conversation that exists.
+pub async fn open(engine: &Engine, typed: &str) -> anyhow::Result<TranscriptFeed> {
+    let mut feed = engine.transcript(find(engine, typed).await?).await?;
+    match feed.current() {
+        transcript if transcript.erased => Err(Refusal::ConversationErased.into()),
+        transcript if transcript.exists() || transcript.damaged => Ok(feed),
+        _ => Err(Refusal::NoConversation.into()),
+    }
+}
+
+async fn find(engine: &Engine, typed: &str) -> anyhow::Result<ConversationId> {
+    match typed.parse() {
+        Ok(id) => Ok(id),
+        Err(_) => find_id(typed, "conversation", engine.threads().await?.into_iter().map(|thread| thread.id)),
+    }
+}
+
+fn summary_json(thread: &ThreadSummary) -> Value {
+    let updated_at = render::instant(thread.updated_at);
+    json!({ "id": thread.id, "title": thread.title, "turns": thread.turns, "updated_at": updated_at })
+}
+
+fn summary_line(thread: &ThreadSummary) -> String {
+    format!("{}  {}  {}\n", thread.id, render::local_time(thread.updated_at), render::line(&thread.title))
+}
+
+fn to_json(transcript: &Transcript) -> Value {
+    let turn_json = |turn: &TurnView| {
+        let tools = turn.tools().map(|card| {
+            json!({
+                "name": card.name,
+                "arguments": card.arguments,
+                "result": card.answer.as_ref().map(|answer| &answer.text),
+                "failed": card.answer.as_ref().map(|answer| answer.failed),
+                "proposal": card.approval.and_then(|id| transcript.review(id)).map(|review| review::to_json(review)),
+            })
+        });
+        json!({
+            "id": turn.id,
+            "started_at": render::instant(turn.started_at),
+            "provider": turn.provider,
+            "model": turn.prompt.model,
+            "prompt": turn.prompt.draft.text,
+            "notes": turn.prompt.draft.notes,
+            "status": turn.status().id(),
+            "text": turn.reply(),
+            "tools": tools.collect::<Vec<_>>(),
+            "error": turn.detail,
+            "usage": turn.usage,
+        })
+    };
+    json!({
+        "id": transcript.id,
+        "title": transcript.title,
+        "vault": transcript.root,
+        "damaged": transcript.damaged,
+        "turns": transcript.turns.iter().map(|turn| turn_json(turn)).collect::<Vec<_>>(),
+    })
+}
+
+fn to_text(transcript: &Transcript, paint: Paint) -> String {
+    let mut out =
+        format!("{}\n{}\n", paint.bold(&transcript.title), paint.dim(&render::line(&transcript.root)));
+    if transcript.damaged {
+        let _ = writeln!(out, "{}", paint.bold(DAMAGED));
+    }
+    for turn in &transcript.turns {
+        let (time, prompt) = (render::local_time(turn.started_at), render::plain(&turn.prompt.draft.text));
+        let _ = writeln!(out, "\n{} {}\n{prompt}", paint.bold("You"), paint.dim(&time));
+        let _ = writeln!(out, "\n{} {}", paint.bold("Assistant"), paint.dim(&turn.prompt.model));
+        for part in &turn.parts {
+            let line = match part {
+                Part::Said { voice: Voice::Thought, .. } => continue,
+                Part::Said { text, .. } => render::plain(text.trim_end()).into(),
+                Part::Tool(card) => paint.dim(&format!("· {}", render::line(&transcript.account_of(card)))),
+            };
+            let _ = writeln!(out, "{line}");
+        }
+        if turn.status() != Status::Ended(Outcome::Completed) {
+            let detail = turn.detail.as_deref().map(|detail| format!(" {}", render::plain(detail)));
+            let _ = writeln!(out, "[{}]{}", turn.status().label(), detail.unwrap_or_default());
+        }
+    }
+    out
+}

@@ -1,0 +1,64 @@
+//! What a command and the profile's owner say to each other.
+
+use std::path::PathBuf;
+
+use daybook_backends::routes::ProviderVariables;
+use daybook_model::edit::NoteEdit;
+use daybook_model::profile::Policy;
+use serde::{Deserialize, Serialize};
+
+use crate::arguments::{HistoryCommand, Owned};
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// A task with what it needs of the process that asked for it. The owner holds it in memory only.
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub task: Task,
+    pub json: bool,
+    pub folder: PathBuf,
+    pub variables: ProviderVariables,
+    /// A person is at the terminal and can answer questions.
+    pub interactive: bool,
+    pub colour: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Task {
+    Command(Owned),
+    Note(HistoryCommand),
+    /// The part of `doctor` that needs the engine.
+    CheckRoutes,
+    /// An MCP client's edit.
+    Submit {
+        vault: PathBuf,
+        edit: NoteEdit,
+        policy: Policy,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum FromOwner {
+    /// Sent first. Until it arrives the owner has promised nothing, and the job may go to another.
+    Ready {
+        version: String,
+    },
+    Output(String),
+    Progress(String),
+    Question(String),
+    Exit(Exit),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum ToOwner {
+    /// `None` if standard input has ended.
+    Answer(Option<String>),
+    Interrupt,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exit {
+    Done = 0,
+    Failed = 1,
+    Waiting = 3,
+}
