@@ -7,6 +7,8 @@ pub mod catalog;
 pub mod mcp;
 mod network;
 pub mod routes;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 pub use backend::*;
