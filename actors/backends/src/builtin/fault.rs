@@ -82,6 +82,10 @@ impl Fault {
                 "The request is over {who}'s limit of {} MB, so it was not sent. {SEND_LESS}",
                 bytes_max / 1_000_000
             ),
+            Self::Unreachable(cause) if cause.contains("certificate") => format!(
+                "{who} at {address} is not trusted: {cause}. \
+                 If your organisation issues its own certificates, choose its CA file in Settings."
+            ),
             Self::Unreachable(cause) if address.is_on_this_machine() => {
                 format!("{who} could not be reached at {address}: {cause}. Check that it is running.")
             }
