@@ -3,8 +3,20 @@
 //! Text comes in and text goes out: this crate never knows a disk, a clock, an actor or the log.
 
 pub mod diff;
+mod edit;
+mod limits;
 mod lines;
+mod note;
+mod page;
+mod refusal;
 mod revert;
+mod snapshots;
 mod table;
 
+pub use edit::{create, operations_schema, replace_selection};
+pub use limits::{NOTE_BYTES_MAX, NOTE_LINES_MAX};
+pub use page::{ListedBlock, Page};
+pub use refusal::Refusal;
 pub use revert::{Conflict, revert};
+pub use snapshots::Snapshots;
+pub use table::TableJson;

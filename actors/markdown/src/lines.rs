@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-pub const BYTE_ORDER_MARK: &str = "\u{feff}";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 pub const BLANKS: [char; 2] = [' ', '\t'];
 pub const BREAKS: [char; 2] = ['\n', '\r'];
 pub const SPACING: [char; 4] = [' ', '\t', '\n', '\r'];
@@ -14,6 +14,26 @@ pub fn split(mut text: &str) -> impl Iterator<Item = &str> {
         text = rest;
         (!line.is_empty()).then_some(line)
     })
+}
+
+/// Where a note's first line starts: after its byte-order mark.
+pub fn first_start(text: &str) -> usize {
+    if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 }
+}
+
+/// The number, from 1, of the line that holds the byte at `offset`.
+pub fn number(text: &str, offset: usize) -> usize {
+    split(&text[..start(text, offset)]).count() + 1
+}
+
+/// The ending for new lines at `offset`: that of the line there, else of the line before, else LF.
+pub fn ending_near(text: &str, offset: usize) -> &str {
+    let endings = [end(text, offset), start(text, offset)].map(|end| split_ending(&text[..end]).1);
+    endings.into_iter().find(|ending| !ending.is_empty()).unwrap_or("\n")
+}
+
+pub fn with_lf(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Where the line that holds the byte at `offset` starts.

@@ -30,8 +30,7 @@ pub fn revert(before: &str, after: &str, current: &str) -> Result<String, Confli
     for step in &steps {
         if let Some(previous) = previous.filter(|previous| previous.collides_with(step, after)) {
             let later = if step.origin == Origin::Later { step } else { previous };
-            let line = lines::split(&current[..lines::start(current, later.target_start)]).count() + 1;
-            return Err(Conflict { line });
+            return Err(Conflict { line: lines::number(current, later.target_start) });
         }
         reverted.push_str(&after[previous.map_or(0, |previous| previous.replaced.end)..step.replaced.start]);
         reverted.push_str(step.text);

@@ -85,6 +85,23 @@ pub fn counterparts<T: Hash + Ord>(old: &[T], new: &[T]) -> Vec<Option<usize>> {
     found
 }
 
+/// `new` with the line endings of `old` on the lines that continue its lines, and `ending` on the others.
+pub fn keeping_endings(old: &str, new: &str, ending: &str) -> String {
+    let (old_lines, old_endings): (Vec<_>, Vec<_>) = lines::split(old).map(lines::split_ending).unzip();
+    if old_endings.iter().all(|old| old.is_empty() || *old == ending) {
+        return lines::with_lf(new).replace('\n', ending);
+    }
+    let (new_lines, new_endings): (Vec<_>, Vec<_>) = lines::split(new).map(lines::split_ending).unzip();
+    let mut text = String::with_capacity(new.len());
+    for (index, origin) in counterparts(&old_lines, &new_lines).into_iter().enumerate() {
+        text += new_lines[index];
+        if !new_endings[index].is_empty() {
+            text += origin.map(|origin| old_endings[origin]).filter(|old| !old.is_empty()).unwrap_or(ending);
+        }
+    }
+    text
+}
+
 fn word_splices(before: &str, after: &str, budget: &mut usize) -> Vec<Splice> {
     // Setting aside the words that both share at either end keeps a small change in a huge line cheap.
     let same = |(old, new): &(&str, &str)| old == new;
