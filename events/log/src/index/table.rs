@@ -11,7 +11,7 @@ use crate::{Position, StreamId};
 #[derive(Clone, Default)]
 pub(crate) struct Table(pub(super) HashMap<Subject, Entry>);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Subject {
     Stream(StreamId),
     /// Its entry is empty. Being there says that the scope's key was used, and must never be made again.
