@@ -65,3 +65,11 @@ impl Drop for SledCache {
 fn fenced<T>(call: impl FnOnce() -> sled::Result<T>) -> io::Result<T> {
     Ok(catch_unwind(AssertUnwindSafe(call)).map_err(|_| io::Error::other("the index is damaged"))??)
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_panic_inside_sled_is_an_error() {
+        assert!(super::fenced::<()>(|| panic!("a damaged page")).is_err());
+    }
+}
