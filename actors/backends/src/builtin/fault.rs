@@ -148,7 +148,7 @@ fn meaning(kind: FailureKind, endpoint: &Endpoint) -> (String, &'static str) {
         }
         FailureKind::Unavailable => ("is unavailable", "Try again in a moment."),
         FailureKind::StreamBroke => ("failed part of the way through its reply", "Send your message again."),
-        _ => ("rejected the request", REPHRASE),
+        _ => ("rejected the request", "Check its settings, or try another model."),
     };
     (what.to_owned(), advice)
 }
