@@ -4,9 +4,11 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::event::ModifyKind;
+use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::catalog::{Marks, Memory};
+use crate::path::is_note_name;
 use crate::{FolderPath, NotePath, Tree, Vault, VaultError};
 
 /// A burst of changes has ended once the vault has been still for this long.
@@ -79,19 +81,33 @@ struct Listener {
 
 impl Listener {
     fn hear(&self, event: notify::Result<notify::Event>) {
-        match event {
-            Ok(event) if event.need_rescan() => self.note(String::new()),
+        let (rescan, is_deaf) = match event {
             Ok(event) => {
-                let paths = event.paths.iter().filter_map(|path| self.vault.within(path));
-                paths.filter(|path| FolderPath::new(path).is_ok()).for_each(|path| self.note(path));
+                // Windows reports a folder as modified whenever something in it is.
+                let is_edit = matches!(event.kind, EventKind::Modify(ModifyKind::Any | ModifyKind::Data(_)));
+                let is_departure =
+                    matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
+                let matters =
+                    |path: &String| FolderPath::new(path).is_ok() && (!is_edit || is_note_name(path));
+                event
+                    .paths
+                    .iter()
+                    .filter_map(|path| self.vault.within(path))
+                    .filter(matters)
+                    .for_each(|path| self.note(path));
+                (
+                    event.need_rescan(),
+                    is_departure && event.paths.iter().any(|path| path == self.vault.root()),
+                )
             }
-            Err(error) => {
-                if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) {
-                    // Some folder is now unwatched, so only the disk can be trusted.
-                    self.vault.catalog().forget(&self.memory);
-                }
-                self.note(String::new());
-            }
+            Err(error) => (true, matches!(error.kind, notify::ErrorKind::MaxFilesWatch)),
+        };
+        if is_deaf {
+            // Some changes will go unheard from now on, so only the disk can be trusted.
+            self.vault.catalog().forget(&self.memory);
+        }
+        if rescan {
+            self.note(String::new());
         }
     }
 

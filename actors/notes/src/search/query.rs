@@ -2,10 +2,8 @@
 
 use memchr::memmem::Finder;
 
-use super::fold::{fold, fold_into};
-use crate::NotePath;
-use crate::headings::headings;
-use crate::path::split;
+use super::fold::fold;
+use super::folded::Folded;
 
 /// More occurrences than this add nothing to a score, so a common word costs no more than a rare one.
 const OCCURRENCES_MAX: usize = 6;
@@ -26,15 +24,6 @@ pub struct Query {
     pub whole: Finder<'static>,
 }
 
-/// A note, folded for searching: its title, folder, headings and body, end to end.
-#[derive(Clone, Default)]
-pub struct Folded {
-    bytes: Vec<u8>,
-    title_end: usize,
-    folder_end: usize,
-    headings_end: usize,
-}
-
 impl Query {
     /// `None` if there is nothing to look for.
     pub fn parse(text: &str) -> Option<Self> {
@@ -53,64 +42,49 @@ impl Query {
         (!terms.is_empty()).then_some(Self { terms, whole })
     }
 
+    pub fn matches(&self, note: &Folded) -> bool {
+        let parts = [&note.title, &note.folder, &note.body];
+        self.terms.iter().all(|term| parts.iter().any(|part| term.find(part).is_some()))
+    }
+
     /// `None` if the note lacks a term. A score depends on no other note, so a search gives the same
     /// ranking with and without an index.
     pub fn score(&self, note: &Folded) -> Option<f32> {
-        let (title, body) = (note.title(), note.body());
-        let length = 0.5 + 0.5 * body.len() as f32 / TYPICAL_NOTE_BYTES;
+        let is_in_order = || [&note.title, &note.body].iter().any(|part| self.whole.find(part).is_some());
+        self.score_given(note, |term| fits(term, &note.body).sum(), is_in_order)
+    }
+
+    /// The most that the note could score, judged without searching its body.
+    pub fn score_at_most(&self, note: &Folded) -> f32 {
+        self.score_given(note, |_| OCCURRENCES_MAX as f32, || true).unwrap_or_default()
+    }
+
+    fn score_given(
+        &self,
+        note: &Folded,
+        frequency: impl Fn(&Finder) -> f32,
+        is_in_order: impl Fn() -> bool,
+    ) -> Option<f32> {
+        let length = 0.5 + 0.5 * note.body.len() as f32 / TYPICAL_NOTE_BYTES;
         let mut score = 0.0;
         for term in &self.terms {
-            let frequency: f32 = fits(term, body).sum();
+            let frequency = frequency(term);
             let best = |text| fits(term, text).fold(0.0, f32::max);
-            let in_path = TITLE_WEIGHT * best(title) + FOLDER_WEIGHT * best(note.folder());
+            let in_path = TITLE_WEIGHT * best(&note.title) + FOLDER_WEIGHT * best(&note.folder);
             if frequency + in_path == 0.0 {
                 return None;
             }
             score += in_path
-                + HEADING_WEIGHT * best(note.headings())
+                + HEADING_WEIGHT * best(&note.headings)
                 + BODY_WEIGHT * frequency / (frequency + length);
         }
-        if title == self.whole.needle() {
+        if note.title == self.whole.needle() {
             score += WHOLE_TITLE_BONUS;
         }
-        if self.terms.len() > 1 && self.whole.find(&note.bytes).is_some() {
+        if self.terms.len() > 1 && is_in_order() {
             score += IN_ORDER_BONUS;
         }
         Some(score)
-    }
-}
-
-impl Folded {
-    /// Becomes this note, reusing its memory.
-    pub fn set(&mut self, path: &NotePath, text: &str) {
-        self.bytes.clear();
-        self.title_end = self.push(path.title());
-        self.folder_end = self.push(split(path.as_str()).0);
-        self.headings_end = headings(text).fold(self.folder_end, |_, (_, heading)| self.push(heading));
-        fold_into(&mut self.bytes, text);
-    }
-
-    /// Appends a line. Folded text has no line feeds, so no phrase matches across two.
-    fn push(&mut self, text: &str) -> usize {
-        fold_into(&mut self.bytes, text);
-        self.bytes.push(b'\n');
-        self.bytes.len()
-    }
-
-    fn title(&self) -> &[u8] {
-        &self.bytes[..self.title_end - 1]
-    }
-
-    fn folder(&self) -> &[u8] {
-        &self.bytes[self.title_end..self.folder_end]
-    }
-
-    fn headings(&self) -> &[u8] {
-        &self.bytes[self.folder_end..self.headings_end]
-    }
-
-    fn body(&self) -> &[u8] {
-        &self.bytes[self.headings_end..]
     }
 }
 

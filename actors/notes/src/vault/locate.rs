@@ -32,7 +32,7 @@ impl Vault {
 
     /// Whether anything is at a resolved path.
     pub(crate) fn exists(&self, path: &str) -> bool {
-        path.is_empty() || self.0.directory.symlink_metadata(path).is_ok()
+        path.is_empty() || self.metadata(path).is_ok()
     }
 
     /// `typed` without the vault's root, if it starts with that.

@@ -1,10 +1,10 @@
 //! The handle to a vault, and reading from it.
 
 mod arrange;
-mod leftover;
+pub(crate) mod leftover;
 mod locate;
 mod platform;
-pub(crate) mod scan;
+mod scan;
 pub(crate) mod staged;
 mod write;
 
@@ -30,9 +30,6 @@ struct Shared {
     root: PathBuf,
     /// The root as it was given, which may pass through symlinks.
     opened_as: PathBuf,
-    /// Every file is opened through this handle, so no path can leave the vault even if a symlink
-    /// appears after the path was checked.
-    directory: Dir,
     swept: Mutex<HashSet<FolderPath>>,
     catalog: Catalog,
 }
@@ -61,8 +58,8 @@ impl Vault {
         let folder = folder.as_ref();
         let failed = |error| VaultError::io("open the vault", folder.display(), error);
         let root = folder.canonicalize().map_err(failed)?;
+        root.read_dir().map_err(failed)?;
         Ok(Self(Arc::new(Shared {
-            directory: Dir::open_ambient_dir(&root, cap_std::ambient_authority()).map_err(failed)?,
             opened_as: std::path::absolute(folder).map_err(failed)?,
             root,
             swept: Mutex::default(),
@@ -101,12 +98,9 @@ impl Vault {
     }
 
     /// Replaces `bytes` with the file at a path that has no symlinks left in it.
-    pub(crate) fn read_resolved(
-        &self,
-        path: &NotePath,
-        bytes: &mut Vec<u8>,
-    ) -> Result<(File, Metadata), VaultError> {
-        read_file(&self.0.directory, path.as_str(), bytes).map_err(|error| match error.kind() {
+    fn read_resolved(&self, path: &NotePath, bytes: &mut Vec<u8>) -> Result<(File, Metadata), VaultError> {
+        let folder = self.open_folder(path.folder().as_str());
+        folder.and_then(|folder| read_file(&folder, path.name(), bytes)).map_err(|error| match error.kind() {
             io::ErrorKind::InvalidInput => VaultError::NotANote(path.to_string()),
             io::ErrorKind::FileTooLarge => VaultError::TooLarge(path.clone()),
             _ => VaultError::io("read", path, error),
@@ -117,8 +111,16 @@ impl Vault {
         &self.0.catalog
     }
 
-    fn open_folder(&self, folder: &str) -> io::Result<Dir> {
-        self.0.directory.open_dir(if folder.is_empty() { "." } else { folder })
+    /// Every file is opened through a handle from here, so no path can leave the vault even if a symlink
+    /// appears after the path was checked. No handle is kept, since the vault's folder may be replaced.
+    pub(crate) fn open_folder(&self, folder: &str) -> io::Result<Dir> {
+        let root = Dir::open_ambient_dir(self.root(), cap_std::ambient_authority())?;
+        if folder.is_empty() { Ok(root) } else { root.open_dir(folder) }
+    }
+
+    /// What is at a resolved path, without following a symlink there.
+    fn metadata(&self, path: &str) -> io::Result<Metadata> {
+        self.open_folder("")?.symlink_metadata(path)
     }
 }
 
@@ -130,7 +132,7 @@ impl fmt::Debug for Vault {
 }
 
 /// Replaces `bytes` with a regular file of at most [`NOTE_BYTES_MAX`].
-fn read_file(directory: &Dir, path: &str, bytes: &mut Vec<u8>) -> io::Result<(File, Metadata)> {
+pub(crate) fn read_file(directory: &Dir, path: &str, bytes: &mut Vec<u8>) -> io::Result<(File, Metadata)> {
     let file = directory.open_with(path, platform::without_waiting().read(true))?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {

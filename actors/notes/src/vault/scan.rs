@@ -20,7 +20,7 @@ impl Vault {
         if path.is_empty() {
             scan.folders.push(FolderPath::default());
         } else if self.follow(path).is_ok_and(|real| real == path)
-            && let Ok(metadata) = self.0.directory.symlink_metadata(path)
+            && let Ok(metadata) = self.metadata(path)
         {
             scan.add(path, metadata.file_type());
         }
@@ -33,11 +33,9 @@ impl Vault {
     }
 
     fn scan_folder(&self, folder: &str, scan: &mut Scan) {
-        let Ok(entries) = self.0.directory.read_dir(if folder.is_empty() { "." } else { folder }) else {
-            return;
-        };
+        let Ok(directory) = self.open_folder(folder) else { return };
         let mut leftovers = Vec::new();
-        for entry in entries.flatten() {
+        for entry in directory.entries().into_iter().flatten().flatten() {
             let Ok(name) = entry.file_name().into_string() else { continue };
             let path = join(folder, &name);
             if leftover::is_leftover(&name) {
@@ -52,7 +50,7 @@ impl Vault {
             }
         }
         for name in leftovers {
-            let kept = self.open_folder(folder).ok().and_then(|directory| leftover::sweep(&directory, &name));
+            let kept = leftover::sweep(&directory, &name);
             scan.notes.extend(kept.and_then(|name| NotePath::new(&join(folder, &name)).ok()));
         }
     }

@@ -85,14 +85,13 @@ impl Vault {
         if text == base {
             return Ok(());
         }
+        let folder = self.prepare_folder(&path.folder())?;
         // Renaming needs no right to the file itself, so ask whether this user may write it.
-        let opened =
-            self.0.directory.open_with(path.as_str(), platform::without_waiting().write(true)).map(drop);
+        let opened = folder.open_with(path.name(), platform::without_waiting().write(true)).map(drop);
         let denied = opened.is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied);
         if denied || metadata.permissions().readonly() {
             return Err(read_only(ReadOnly::Permissions));
         }
-        let folder = self.prepare_folder(&path.folder())?;
         let staged = Staged::new(&folder, text, Some(&file));
         // Windows will not replace a file that is open.
         drop(file);
