@@ -2,9 +2,11 @@
 //!
 //! Projections never read a clock, disk or network.
 
+mod export;
 mod history;
 mod note_history;
 mod review;
+mod search;
 mod threads;
 mod transcript;
 mod turn;
@@ -12,6 +14,7 @@ mod turn;
 pub use history::*;
 pub use note_history::*;
 pub use review::*;
+pub use search::*;
 pub use threads::*;
 pub use transcript::*;
 pub use turn::*;

@@ -45,7 +45,7 @@ impl Story {
         self.turn = Uuid::from_u128(self.events.len() as u128).into();
         let prompt = Prompt { draft: Draft { text: text.into(), ..Draft::default() }, ..Prompt::default() };
         self.own(conversation::Fact::TurnBegan { turn: self.turn }).in_turn(
-            turn::Fact::Started { conversation: ID, provider: Provider::Local },
+            turn::Fact::Started { conversation: ID, provider: Provider::Local, copy_of: None },
             Some(Content::Prompt(Arc::new(prompt))),
         )
     }

@@ -36,7 +36,7 @@ impl Threads {
                 (thread.updated_at, thread.position) = (event.time, event.position);
             }
             conversation::Fact::Erased => drop(self.threads.remove(&id)),
-            conversation::Fact::DraftSaved | conversation::Fact::TurnEnded { .. } => {}
+            _ => {}
         }
     }
 

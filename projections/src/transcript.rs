@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use daybook_model::conversation;
+use daybook_model::profile::Policy;
 use daybook_model::turn::{self, Voice};
 use daybook_model::{
     ApprovalId, Body, Content, ConversationId, Draft, Fact, Position, Recorded, Stream, TurnId,
@@ -20,6 +21,9 @@ pub struct Transcript {
     pub root: String,
     /// What was left unsent in the composer.
     pub draft: Draft,
+    pub queued: Option<Queued>,
+    /// Its own policy, if it has one. [`Policy::capping`] gives the one in force.
+    pub policy: Option<Policy>,
     pub turns: Vec<Arc<TurnView>>,
     pub erased: bool,
     /// Part of it was lost to damage, so it can be read but not continued.
@@ -27,6 +31,14 @@ pub struct Transcript {
     /// `None` between a turn naming a review and that review's first event.
     reviews: BTreeMap<ApprovalId, Option<Arc<ReviewView>>>,
     position: Position,
+}
+
+/// The prompt that waits for the running turn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Queued {
+    pub draft: Draft,
+    /// It will not be sent after all, and belongs in the composer that it came from.
+    pub returned: bool,
 }
 
 impl Transcript {
@@ -111,13 +123,16 @@ impl Transcript {
         self.reviews.get(&id)?.as_ref()
     }
 
-    /// What a tool did and how that stands now, in one line.
-    pub fn account_of(&self, card: &ToolCard) -> String {
+    /// How a tool's call stands now, which for a proposal may be later news than the model had.
+    pub fn outcome_of(&self, card: &ToolCard) -> Option<String> {
         let review = card.approval.and_then(|id| self.review(id)).map(|review| review.account());
-        match review.or_else(|| Some(card.answer.as_ref()?.summary.clone())) {
-            Some(outcome) => format!("{}: {outcome}", card.title),
-            None => card.title.clone(),
-        }
+        review.or_else(|| Some(card.answer.as_ref()?.summary.clone()))
+    }
+
+    /// What a tool did and how that stands, in one line.
+    pub fn account_of(&self, card: &ToolCard) -> String {
+        self.outcome_of(card)
+            .map_or_else(|| card.title.clone(), |outcome| format!("{}: {outcome}", card.title))
     }
 
     fn apply_own(&mut self, fact: conversation::Fact, event: &Recorded) {
@@ -140,6 +155,16 @@ impl Transcript {
                     turn.remembered = remembered;
                 }
             }
+            conversation::Fact::PolicySet { policy } => self.policy = policy,
+            conversation::Fact::Queued => {
+                if let Some(Content::Draft(draft)) = event.content() {
+                    self.queued = Some(Queued { draft: draft.clone(), returned: false });
+                }
+            }
+            conversation::Fact::QueueReturned => {
+                self.queued.iter_mut().for_each(|queued| queued.returned = true)
+            }
+            conversation::Fact::Unqueued => self.queued = None,
             conversation::Fact::Erased => *self = Self { erased: true, ..Self::new(self.id) },
         }
         self.position = event.position;

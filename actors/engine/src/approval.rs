@@ -5,6 +5,7 @@ mod write;
 use std::sync::Arc;
 
 use daybook_model::approval::{Approval, Caller, Command, Status, Subject};
+use daybook_model::conversation::{self, Conversation};
 use daybook_model::edit::Review;
 use daybook_model::profile::{self, Policy, Profile};
 use daybook_model::turn::{self, Turn};
@@ -125,11 +126,14 @@ impl Engine {
         let accepted = async {
             let mut transaction = self.transaction(origin);
             transaction.decide::<Profile>((), [profile::Command::Permit(Policy::Auto)]).await?;
+            if let Some(id) = review.subject.caller.conversation() {
+                transaction.decide::<Conversation>(id, [conversation::Command::Permit(Policy::Auto)]).await?;
+            }
             transaction.decide::<Approval>(id, [Command::AcceptByPolicy]).await?;
             transaction.commit().await
         };
         match accepted.await {
-            // The ceiling was lowered first, or a person was quicker.
+            // The policy was lowered first, or a person was quicker.
             Err(Error::Refused(_)) => self.execute::<Approval>(origin, id, [Command::Detach]).await.map(drop),
             outcome => outcome.map(drop),
         }

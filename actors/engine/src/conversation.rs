@@ -6,7 +6,7 @@ use daybook_model::approval::{self, Approval, Caller};
 use daybook_model::conversation::{Command, Conversation};
 use daybook_model::{ConversationId, Draft, Stream, Timestamp, VaultId};
 use daybook_notes::Vault;
-use daybook_projections::Threads;
+use daybook_projections::{ThreadSearch, Threads};
 
 use crate::actor::Transaction;
 use crate::{Engine, Result, turn};
@@ -50,7 +50,7 @@ impl Engine {
             let ThreadList { threads, titles } = &mut *engine.core.threads.lock();
             let threads = threads.get_or_insert_with(|| store.checkpoint(CHECKPOINT).unwrap_or_default());
             let from = threads.position;
-            store.scan_facts(from + 1, |event| threads.apply(event))?;
+            store.scan(from + 1, false, |event| threads.apply(event))?;
             if threads.position - from > CHECKPOINT_EVENTS {
                 store.save_checkpoint(CHECKPOINT, threads.position, threads);
             }
@@ -73,10 +73,27 @@ impl Engine {
         .await
     }
 
+    /// The conversations that hold every word of `query`, latest first, each with a line from it.
+    pub async fn search_threads(&self, query: &str) -> Result<Vec<(ThreadSummary, String)>> {
+        let mut search = ThreadSearch::new(query);
+        let scanned = self.blocking(move |engine| {
+            engine.core.store.scan(1, true, |event| search.apply(event)).map(|()| search)
+        });
+        let (search, threads) = tokio::try_join!(scanned, self.threads())?;
+        Ok(threads
+            .into_iter()
+            .filter_map(|thread| search.found(thread.id).map(|line| (thread, line.into())))
+            .collect())
+    }
+
+    pub async fn rename_thread(&self, id: ConversationId, title: String) -> Result<()> {
+        self.execute::<Conversation>(self.by_user(), id, [Command::Rename(title)]).await.map(drop)
+    }
+
     /// Stops its turn, withdraws its proposals and destroys its key.
     pub async fn delete_thread(&self, id: ConversationId) -> Result<()> {
         let own = |caller: Caller| caller.conversation() == Some(id);
-        self.stop(id).await?;
+        self.force_stop(id).await?;
         self.transcript(id).await?.idle().await;
         // A write that is under way may yet need the key.
         for review in self.overview().inbox.unsettled().filter(|review| own(review.subject.caller)) {

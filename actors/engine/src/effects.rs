@@ -6,7 +6,7 @@ use crate::Engine;
 
 pub(crate) fn start(engine: &Engine, event: &Recorded) {
     match (event.stream, event.fact) {
-        (Stream::Turn(id), Fact::Turn(turn::Fact::Started { .. })) => {
+        (Stream::Turn(id), Fact::Turn(turn::Fact::Started { copy_of: None, .. })) => {
             engine.spawn(engine.clone().run_turn(id, event.position));
         }
         (Stream::Turn(id), Fact::Turn(turn::Fact::StopRequested)) => engine.core.turns.cancel(id),

@@ -167,6 +167,20 @@ impl Feeds {
 }
 
 impl Overview {
+    /// Why the route, keys, conversation and vault cannot be changed just now, if they cannot.
+    pub fn locks_routes(&self, conversation: ConversationId) -> Option<&'static str> {
+        let own = |review: &&Arc<ReviewView>| review.subject.caller.conversation() == Some(conversation);
+        if self.unsaved.is_some() {
+            Some("A save has failed. Retry it first.")
+        } else if self.running.iter().any(|(id, _)| *id == conversation) {
+            Some("The assistant is working. Let it finish, or stop it first.")
+        } else if self.inbox.unsettled().filter(own).any(|review| !review.needs_person()) {
+            Some("An accepted change is still being carried out.")
+        } else {
+            None
+        }
+    }
+
     fn reload(&mut self, store: &Store) -> Result<()> {
         self.ceiling = store.load::<Profile>(())?.state.ceiling;
         let settings =

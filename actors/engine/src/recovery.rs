@@ -2,7 +2,7 @@
 
 use daybook_model::approval::{self, Status};
 use daybook_model::chat::Usage;
-use daybook_model::conversation::Conversation;
+use daybook_model::conversation::{self, Conversation};
 use daybook_model::profile::{self, Policy, Profile};
 use daybook_model::turn::Outcome;
 use daybook_model::{ApprovalId, Channel, ConversationId, Fact, Origin, Stream, Who};
@@ -50,8 +50,9 @@ impl Engine {
     }
 
     async fn interrupt(&self, id: ConversationId) -> Result<()> {
-        let conversation = self.transaction(RECOVERY).decide::<Conversation>(id, []).await?;
-        let Some(turn) = conversation.active() else { return Ok(()) };
+        let state = self.transaction(RECOVERY).decide::<Conversation>(id, []).await?;
+        self.execute::<Conversation>(RECOVERY, id, [conversation::Command::ReturnQueued]).await?;
+        let Some(turn) = state.active() else { return Ok(()) };
         let end = End {
             unsaved: Vec::new(),
             outcome: Outcome::Interrupted,

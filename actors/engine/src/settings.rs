@@ -1,4 +1,4 @@
-//! The user's settings and approval ceiling.
+//! The user's settings.
 
 use std::ops::ControlFlow;
 
@@ -47,13 +47,6 @@ impl Engine {
             self.execute::<Profile>(self.by_user(), (), [Command::SaveSettings(json)]).await?;
         }
         Ok(())
-    }
-
-    /// Raising it is refused unless `confirmed`. Lowering it applies at once, to running turns too.
-    pub async fn set_ceiling(&self, ceiling: Policy, confirmed: bool) -> Result<()> {
-        self.execute::<Profile>(self.by_user(), (), [Command::SetCeiling { ceiling, confirmed }])
-            .await
-            .map(drop)
     }
 }
 

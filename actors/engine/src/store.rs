@@ -77,8 +77,8 @@ impl Store {
         Ok(self.read_range(stream, .., false)?.damaged)
     }
 
-    pub fn scan_facts(&self, from: Position, mut visit: impl FnMut(&Recorded)) -> Result<()> {
-        self.log.replay(from, false, |event| {
+    pub fn scan(&self, from: Position, with_content: bool, mut visit: impl FnMut(&Recorded)) -> Result<()> {
+        self.log.replay(from, with_content, |event| {
             visit(event);
             ControlFlow::Continue(())
         })?;

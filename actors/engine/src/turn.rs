@@ -2,6 +2,7 @@
 
 mod context;
 mod host;
+mod queue;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use daybook_model::conversation::{self, Conversation};
 use daybook_model::profile::Policy;
 use daybook_model::route::Route;
 use daybook_model::turn::{Command, Outcome, Turn};
-use daybook_model::{ConversationId, Draft, Origin, Prompt, Refusal, TurnId};
+use daybook_model::{Channel, ConversationId, Draft, Origin, Prompt, Refusal, TurnId};
 use daybook_notes::Vault;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -31,7 +32,7 @@ pub struct Ask {
     pub draft: Draft,
     /// `None` takes the saved choice.
     pub route: Option<Route>,
-    /// `None` takes the saved ceiling.
+    /// `None` takes the conversation's own policy, or else the ceiling.
     pub policy: Option<Policy>,
     pub variables: ProviderVariables,
     /// Cancelled when nobody is there to review. The turn then goes on, and its proposals stay pending.
@@ -42,7 +43,11 @@ pub struct Ask {
 
 /// What running turns need that the log never holds.
 #[derive(Default)]
-pub(crate) struct Turns(Mutex<HashMap<TurnId, Arc<Plan>>>);
+pub(crate) struct Turns {
+    running: Mutex<HashMap<TurnId, Arc<Plan>>>,
+    /// Held for as long as a queue is being changed in the log.
+    queued: tokio::sync::Mutex<HashMap<ConversationId, (Channel, Ask)>>,
+}
 
 impl Ask {
     pub fn new(conversation: ConversationId, vault: Vault, draft: Draft) -> Self {
@@ -63,11 +68,7 @@ impl Engine {
     /// Returns once the prompt is durable. The answer arrives in the conversation's transcript.
     pub async fn send(&self, ask: Ask) -> Result<TurnId> {
         let engine = self.clone();
-        self.detached(async move {
-            let turn = engine.new_id();
-            engine.start_turn(turn, ask).await.map(|()| turn).inspect_err(|_| engine.core.turns.finish(turn))
-        })
-        .await
+        self.detached(async move { engine.start_turn(ask, None).await }).await
     }
 
     /// Asks the running turn, if there is one, to stop, and withdraws what it has proposed.
@@ -91,12 +92,24 @@ impl Engine {
         }
     }
 
+    /// Ends the running turn without waiting for its backend. What was on screen is saved, and kept from
+    /// the model.
+    pub async fn force_stop(&self, conversation: ConversationId) -> Result<()> {
+        self.stop(conversation).await?;
+        let running = self.core.turns.running.lock();
+        running
+            .values()
+            .filter(|plan| plan.conversation == conversation)
+            .for_each(|plan| plan.force_stop.cancel());
+        Ok(())
+    }
+
     /// Sends an earlier turn's prompt again, after stopping what is running and withdrawing what that
     /// turn left pending. `ask.draft` is replaced.
     pub async fn retry_turn(&self, turn: TurnId, mut ask: Ask) -> Result<TurnId> {
         self.stop(ask.conversation).await?;
         let transcript = self.transcript(ask.conversation).await?.idle().await;
-        ask.draft = transcript.turn(turn).ok_or(Refusal::NoConversation)?.prompt.draft.clone();
+        ask.draft = transcript.turn(turn).ok_or(Refusal::NoTurn)?.prompt.draft.clone();
         ask.from_composer = false;
         let mut transaction = self.transaction(self.by_user());
         self.withdraw(&mut transaction, |caller| caller.turn() == Some(turn)).await?;
@@ -104,14 +117,16 @@ impl Engine {
         self.send(ask).await
     }
 
-    async fn start_turn(&self, turn: TurnId, ask: Ask) -> Result<()> {
-        check_size(&ask.draft)?;
-        if ask.draft.text.trim().is_empty() {
-            return Err(Error::input("The prompt is empty."));
-        }
+    /// `also` is recorded in the conversation with the start of the turn.
+    async fn start_turn(&self, ask: Ask, also: Option<conversation::Command>) -> Result<TurnId> {
+        check(&ask.draft)?;
+        let turn = self.new_id();
         let overview = self.overview();
-        let policy = ask.policy.unwrap_or(overview.ceiling).within(overview.ceiling)?;
+        let asked = ask.policy.map(|policy| policy.within(overview.ceiling)).transpose()?;
         let feed = self.transcript(ask.conversation).await?;
+        let policy = overview.ceiling.capping(asked.or(feed.live.sender.borrow().policy));
+        let mut begin = self.preamble(&ask)?;
+        begin.extend(also);
         if feed.live.sender.borrow().damaged {
             return Err(Error::Damaged);
         }
@@ -120,14 +135,13 @@ impl Engine {
         let (vault, draft) = (ask.vault.clone(), ask.draft.clone());
         let context = self.blocking(move |_| context::gather(&vault, &draft, &overview.settings)).await?;
 
-        let mut begin = vec![self.open_conversation(&ask.vault)?];
-        begin.extend(ask.from_composer.then(|| conversation::Command::SaveDraft(Draft::default())));
         begin.push(conversation::Command::BeginTurn { turn, prompt: ask.draft.text.clone() });
         let prompt = Arc::new(Prompt { draft: ask.draft, model: resolved.model, context: context.text });
         let start = Command::Start {
             conversation: ask.conversation,
             provider: resolved.provider,
             prompt: prompt.clone(),
+            copy_of: None,
         };
         let plan = Plan {
             conversation: ask.conversation,
@@ -139,13 +153,19 @@ impl Engine {
             policy,
             unattended: ask.unattended,
             stop: CancellationToken::new(),
+            force_stop: CancellationToken::new(),
         };
-        self.core.turns.0.lock().insert(turn, Arc::new(plan));
-
         let mut transaction = self.transaction(self.by_user());
         transaction.decide::<Conversation>(ask.conversation, begin).await?;
         transaction.decide::<Turn>(turn, [start]).await?;
-        transaction.commit().await.map(drop)
+        self.core.turns.running.lock().insert(turn, Arc::new(plan));
+        transaction.commit().await.map(|_| turn).inspect_err(|_| self.core.turns.finish(turn))
+    }
+
+    /// What sending or queueing a prompt first does to its conversation.
+    fn preamble(&self, ask: &Ask) -> Result<Vec<conversation::Command>> {
+        let emptied = ask.from_composer.then(|| conversation::Command::SaveDraft(Draft::default()));
+        Ok([self.open_conversation(&ask.vault)?].into_iter().chain(emptied).collect())
     }
 
     /// Saves a turn's last words, its outcome and its conversation's continuation in one commit.
@@ -184,16 +204,23 @@ impl Turns {
     }
 
     pub fn cancel_all(&self) {
-        self.0.lock().values().for_each(|plan| plan.stop.cancel());
+        self.running.lock().values().for_each(|plan| plan.stop.cancel());
     }
 
     fn plan(&self, turn: TurnId) -> Option<Arc<Plan>> {
-        self.0.lock().get(&turn).cloned()
+        self.running.lock().get(&turn).cloned()
     }
 
     fn finish(&self, turn: TurnId) {
-        self.0.lock().remove(&turn);
+        self.running.lock().remove(&turn);
     }
+}
+
+fn check(draft: &Draft) -> Result<()> {
+    if draft.text.trim().is_empty() {
+        return Err(Error::input("The prompt is empty."));
+    }
+    check_size(draft)
 }
 
 pub(crate) fn check_size(draft: &Draft) -> Result<()> {

@@ -63,6 +63,12 @@ pub enum Refusal {
     OtherVault,
     #[error("This conversation is in the middle of a turn. Wait for it, or stop it.")]
     TurnActive,
+    #[error("This conversation has no such turn.")]
+    NoTurn,
+    #[error("A title cannot be empty.")]
+    EmptyTitle,
+    #[error("That choice needs an external agent. Built-in chat has Ask me and Auto approve.")]
+    PresetUnavailable,
     #[error("That turn is not running.")]
     TurnNotRunning,
     #[error("That turn was stopped.")]

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::profile::Policy;
 use crate::{Aggregate, Content, ConversationId, Decision, Draft, Event, Refusal, Scope, Stream};
 use crate::{Timestamp, TurnId, VaultId, filed_under};
 
@@ -12,7 +13,19 @@ pub struct Conversation {
     vault: Option<VaultId>,
     active: Option<TurnId>,
     titled: bool,
+    policy: Option<Policy>,
+    queue: Queue,
     erased: bool,
+}
+
+/// Where the next prompt stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+enum Queue {
+    #[default]
+    Empty,
+    Waiting,
+    /// It will not be sent, and belongs in its composer again.
+    Returned,
 }
 
 #[derive(Clone, Debug)]
@@ -32,6 +45,14 @@ pub enum Command {
         turn: TurnId,
         remembered: bool,
     },
+    Rename(String),
+    /// `None` follows the ceiling.
+    SetPolicy(Option<Policy>),
+    /// Records nothing; see [`crate::profile::Command::Permit`].
+    Permit(Policy),
+    Queue(Draft),
+    ReturnQueued,
+    Unqueue,
     Erase,
 }
 
@@ -51,6 +72,12 @@ pub enum Fact {
         remembered: bool,
     },
     Erased,
+    PolicySet {
+        policy: Option<Policy>,
+    },
+    Queued,
+    QueueReturned,
+    Unqueued,
 }
 
 impl Aggregate for Conversation {
@@ -70,6 +97,7 @@ impl Aggregate for Conversation {
                 Some(own) if own == vault => Ok(vec![]),
                 Some(_) => Err(Refusal::OtherVault),
             },
+            Command::SetPolicy(policy) if policy == self.policy => Ok(vec![]),
             _ if self.vault.is_none() => Err(Refusal::NoConversation),
             Command::SaveDraft(draft) => Ok(vec![sealed(Fact::DraftSaved, Content::Draft(draft))]),
             Command::BeginTurn { .. } | Command::Erase if self.active.is_some() => Err(Refusal::TurnActive),
@@ -81,6 +109,19 @@ impl Aggregate for Conversation {
             Command::EndTurn { turn, remembered } => {
                 Ok(vec![Event::bare(Fact::TurnEnded { turn, remembered })])
             }
+            Command::Rename(title) => match title_of(&title) {
+                title if title.is_empty() => Err(Refusal::EmptyTitle),
+                title => Ok(vec![sealed(Fact::Titled, Content::Text(title))]),
+            },
+            Command::SetPolicy(policy) => Ok(vec![Event::bare(Fact::PolicySet { policy })]),
+            Command::Permit(wanted) => wanted.within(self.policy.unwrap_or(wanted)).map(|_| vec![]),
+            Command::Queue(_) if self.active.is_none() => Err(Refusal::TurnNotRunning),
+            Command::Queue(draft) => Ok(vec![sealed(Fact::Queued, Content::Draft(draft))]),
+            Command::ReturnQueued if self.queue == Queue::Waiting => {
+                Ok(vec![Event::bare(Fact::QueueReturned)])
+            }
+            Command::Unqueue if self.queue != Queue::Empty => Ok(vec![Event::bare(Fact::Unqueued)]),
+            Command::ReturnQueued | Command::Unqueue => Ok(vec![]),
             Command::Erase => Ok(vec![Event::bare(Fact::Erased)]),
         }
     }
@@ -92,16 +133,24 @@ impl Aggregate for Conversation {
             Fact::Titled => self.titled = true,
             Fact::TurnBegan { turn } => self.active = Some(turn),
             Fact::TurnEnded { .. } => self.active = None,
-            Fact::Erased => self.erased = true,
+            Fact::Erased => (self.erased, self.queue) = (true, Queue::Empty),
+            Fact::PolicySet { policy } => self.policy = policy,
+            Fact::Queued => self.queue = Queue::Waiting,
+            Fact::QueueReturned => self.queue = Queue::Returned,
+            Fact::Unqueued => self.queue = Queue::Empty,
         }
     }
 
     fn is_unfinished(&self) -> bool {
-        self.active.is_some()
+        self.active.is_some() || self.queue == Queue::Waiting
     }
 }
 
 impl Conversation {
+    pub fn vault(&self) -> Option<VaultId> {
+        self.vault
+    }
+
     pub fn active(&self) -> Option<TurnId> {
         self.active
     }
@@ -156,6 +205,28 @@ mod tests {
         given::<Conversation>([STARTED, Fact::Erased])
             .when(Command::Open { vault: VAULT, root: String::new() })
             .then_refused(Refusal::ConversationErased);
+    }
+
+    #[test]
+    fn a_prompt_queues_only_behind_a_running_turn_and_is_returned_once() {
+        given::<Conversation>([STARTED])
+            .when(Command::Queue(Draft::default()))
+            .then_refused(Refusal::TurnNotRunning);
+        given::<Conversation>([STARTED, BEGAN]).when(Command::Queue(Draft::default())).then([Fact::Queued]);
+        given::<Conversation>([STARTED, BEGAN, Fact::Queued])
+            .when(Command::ReturnQueued)
+            .then([Fact::QueueReturned]);
+        given::<Conversation>([STARTED, BEGAN, Fact::Queued, Fact::QueueReturned])
+            .when(Command::ReturnQueued)
+            .then([]);
+    }
+
+    #[test]
+    fn its_own_policy_bounds_what_is_permitted() {
+        given::<Conversation>([STARTED]).when(Command::Permit(Policy::Auto)).then([]);
+        given::<Conversation>([STARTED, Fact::PolicySet { policy: Some(Policy::Ask) }])
+            .when(Command::Permit(Policy::Auto))
+            .then_refused(Refusal::AboveCeiling { wanted: Policy::Auto, ceiling: Policy::Ask });
     }
 
     #[test]

@@ -96,7 +96,10 @@ impl Fact {
         use {approval::Fact as A, conversation::Fact as C, turn::Fact as T};
         match self {
             Self::Profile(_) | Self::Note(_) => true,
-            Self::Conversation(fact) => matches!(fact, C::TurnEnded { remembered: false, .. } | C::Erased),
+            Self::Conversation(fact) => matches!(
+                fact,
+                C::TurnEnded { remembered: false, .. } | C::QueueReturned | C::Unqueued | C::Erased
+            ),
             Self::Turn(fact) => matches!(fact, T::StopRequested | T::Ended { .. }),
             Self::Approval(fact) => matches!(fact, A::Doubted | A::Resolved | A::Rejected | A::Withdrawn),
         }

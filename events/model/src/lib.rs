@@ -13,6 +13,7 @@ pub mod edit;
 mod event;
 mod id;
 pub mod note;
+pub mod preset;
 pub mod profile;
 pub mod route;
 #[cfg(test)]

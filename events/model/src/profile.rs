@@ -1,5 +1,6 @@
 //! The profile's own state: its approval ceiling and its settings.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
@@ -28,6 +29,11 @@ pub enum Command {
         ceiling: Policy,
         confirmed: bool,
     },
+    /// Like `SetCeiling`, but leaves a higher ceiling as it is.
+    RaiseCeiling {
+        ceiling: Policy,
+        confirmed: bool,
+    },
     /// Records nothing. Committed with an automatic decision, it settles that decision's race with a
     /// lowering of the ceiling.
     Permit(Policy),
@@ -50,11 +56,10 @@ impl Aggregate for Profile {
 
     fn decide(&self, (): (), command: Command, _now: Timestamp) -> Decision<Fact> {
         match command {
-            Command::SetCeiling { ceiling, .. } if ceiling == self.ceiling => Ok(vec![]),
-            Command::SetCeiling { ceiling, confirmed: false } if ceiling > self.ceiling => {
-                Err(Refusal::NeedsConfirmation(ceiling))
+            Command::SetCeiling { ceiling, confirmed } => self.move_ceiling(ceiling, confirmed),
+            Command::RaiseCeiling { ceiling, confirmed } => {
+                self.move_ceiling(ceiling.max(self.ceiling), confirmed)
             }
-            Command::SetCeiling { ceiling, .. } => Ok(vec![Event::bare(Fact::CeilingSet { ceiling })]),
             Command::Permit(wanted) => wanted.within(self.ceiling).map(|_| vec![]),
             Command::SaveSettings(json) => {
                 Ok(vec![Event::sealed(Fact::SettingsSaved, Scope::Profile, Content::Text(json))])
@@ -70,8 +75,23 @@ impl Aggregate for Profile {
     }
 }
 
+impl Profile {
+    fn move_ceiling(&self, ceiling: Policy, confirmed: bool) -> Decision<Fact> {
+        match ceiling.cmp(&self.ceiling) {
+            Ordering::Equal => Ok(vec![]),
+            Ordering::Greater if !confirmed => Err(Refusal::NeedsConfirmation(ceiling)),
+            _ => Ok(vec![Event::bare(Fact::CeilingSet { ceiling })]),
+        }
+    }
+}
+
 impl Policy {
     pub const ALL: [Self; 3] = [Self::Ask, Self::Auto, Self::FullAuto];
+
+    /// What is in force under this ceiling, for something that may have a policy of its own.
+    pub fn capping(self, own: Option<Self>) -> Self {
+        own.map_or(self, |own| own.min(self))
+    }
 
     pub fn within(self, ceiling: Self) -> Result<Self, Refusal> {
         if self <= ceiling { Ok(self) } else { Err(Refusal::AboveCeiling { wanted: self, ceiling }) }

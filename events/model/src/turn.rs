@@ -33,6 +33,8 @@ pub enum Outcome {
     /// The process ended while the turn was running.
     Interrupted,
     Failed(FailureKind),
+    /// Torn down without waiting for the backend.
+    ForceStopped,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +50,7 @@ pub enum Command {
         conversation: ConversationId,
         provider: Provider,
         prompt: Arc<Prompt>,
+        copy_of: Option<TurnId>,
     },
     /// Checkpoints the text that has streamed since the last checkpoint.
     Say {
@@ -79,14 +82,32 @@ pub enum Command {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fact {
-    Started { conversation: ConversationId, provider: Provider },
-    Said { voice: Voice, bytes: usize },
-    Retried { cause: FailureKind, wait_ms: u64 },
+    /// A copy, made by a fork, asks no model anything.
+    Started {
+        conversation: ConversationId,
+        provider: Provider,
+        copy_of: Option<TurnId>,
+    },
+    Said {
+        voice: Voice,
+        bytes: usize,
+    },
+    Retried {
+        cause: FailureKind,
+        wait_ms: u64,
+    },
     ToolCalled,
-    ReviewOpened { approval: ApprovalId },
-    ToolAnswered { failed: bool },
+    ReviewOpened {
+        approval: ApprovalId,
+    },
+    ToolAnswered {
+        failed: bool,
+    },
     StopRequested,
-    Ended { outcome: Outcome, usage: Usage },
+    Ended {
+        outcome: Outcome,
+        usage: Usage,
+    },
 }
 
 impl Aggregate for Turn {
@@ -102,8 +123,8 @@ impl Aggregate for Turn {
         let stopping = self.status == Some(Status::Stopping);
         let event = match command {
             Command::Start { .. } if self.status.is_some() => return Err(Refusal::AlreadyExists),
-            Command::Start { conversation, provider, prompt } => Event::sealed(
-                Fact::Started { conversation, provider },
+            Command::Start { conversation, provider, prompt, copy_of } => Event::sealed(
+                Fact::Started { conversation, provider, copy_of },
                 Scope::Conversation(conversation),
                 Content::Prompt(prompt),
             ),
@@ -179,6 +200,7 @@ impl Status {
             Self::Ended(Outcome::Completed) => "completed",
             Self::Ended(Outcome::CutShort) => "cut-short",
             Self::Ended(Outcome::Stopped) => "stopped",
+            Self::Ended(Outcome::ForceStopped) => "force-stopped",
             Self::Ended(Outcome::Interrupted) => "interrupted",
             Self::Ended(Outcome::Failed(_)) => "failed",
         }
@@ -191,6 +213,7 @@ impl Status {
             Self::Ended(Outcome::Completed) => "Completed",
             Self::Ended(Outcome::CutShort) => "Cut short at the model's output limit",
             Self::Ended(Outcome::Stopped) => "Stopped",
+            Self::Ended(Outcome::ForceStopped) => "Force stopped",
             Self::Ended(Outcome::Interrupted) => "Interrupted",
             Self::Ended(Outcome::Failed(_)) => "Failed",
         }
@@ -205,7 +228,7 @@ mod tests {
     use crate::testing::given;
 
     const STARTED: Fact =
-        Fact::Started { conversation: ConversationId(Uuid::nil()), provider: Provider::Local };
+        Fact::Started { conversation: ConversationId(Uuid::nil()), provider: Provider::Local, copy_of: None };
     const ENDED: Fact =
         Fact::Ended { outcome: Outcome::Completed, usage: Usage { input_tokens: 0, output_tokens: 0 } };
 

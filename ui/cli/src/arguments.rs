@@ -106,6 +106,22 @@ pub enum ThreadCommand {
     List,
     /// Print one
     Show { id: String },
+    /// List those that hold all of these words
+    Search {
+        #[arg(required = true)]
+        query: Vec<String>,
+    },
+    /// Write one as Markdown
+    Export {
+        id: String,
+        /// A new file [default: standard output]
+        #[arg(value_parser = absolute())]
+        file: Option<PathBuf>,
+    },
+    /// Give one another title
+    Rename { id: String, title: String },
+    /// Copy one, and print the copy's ID
+    Fork { id: String },
     /// Delete one for good, by destroying its key
     Delete { id: String },
 }

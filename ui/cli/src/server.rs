@@ -118,7 +118,12 @@ impl Task {
                 | Self::Command(
                     Owned::Pending
                         | Owned::Policy { ceiling: None, .. }
-                        | Owned::Thread(ThreadCommand::List | ThreadCommand::Show { .. })
+                        | Owned::Thread(
+                            ThreadCommand::List
+                                | ThreadCommand::Show { .. }
+                                | ThreadCommand::Search { .. }
+                                | ThreadCommand::Export { .. }
+                        )
                 )
         )
     }

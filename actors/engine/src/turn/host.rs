@@ -36,6 +36,7 @@ pub(super) struct Plan {
     pub policy: Policy,
     pub unattended: CancellationToken,
     pub stop: CancellationToken,
+    pub force_stop: CancellationToken,
 }
 
 struct TurnHost {
@@ -79,9 +80,7 @@ impl Engine {
             (Ok(finish), _) => finish,
         };
         let (outcome, detail) = match finish {
-            Ok(Finish::Completed) => (Outcome::Completed, None),
-            Ok(Finish::CutShort) => (Outcome::CutShort, None),
-            Ok(Finish::Stopped) => (Outcome::Stopped, None),
+            Ok(outcome) => (outcome, None),
             Err(failure) => (Outcome::Failed(failure.kind), Some(failure.detail)),
         };
         let end = End {
@@ -93,12 +92,13 @@ impl Engine {
         };
         let ended = self.end_turn(host.origin, plan.conversation, turn, end).await;
         self.core.turns.finish(turn);
-        ended
+        let completed = ended.is_ok() && outcome.is_remembered() && !plan.stop.is_cancelled();
+        self.advance_queue(plan.conversation, completed, host.origin).await.and(ended)
     }
 }
 
 impl TurnHost {
-    async fn answer(&self) -> Result<Finish, Failure> {
+    async fn answer(&self) -> Result<Outcome, Failure> {
         let plan = &self.plan;
         let history = History::of(&plan.feed.live.sender.borrow()).exchanges;
         let request = TurnRequest {
@@ -108,7 +108,17 @@ impl TurnHost {
             tools: crate::tools::definitions(&plan.access),
         };
         self.engine.crash_point(CrashPoint::BeforeRequest).await;
-        plan.backend.run(request, self, &plan.stop).await
+        // Between saves, so that no text is dropped along with the backend.
+        let forced = plan.force_stop.cancelled().then(|()| self.saving.lock());
+        tokio::select! {
+            biased;
+            finish = plan.backend.run(request, self, &plan.stop) => Ok(match finish? {
+                Finish::Completed => Outcome::Completed,
+                Finish::CutShort => Outcome::CutShort,
+                Finish::Stopped => Outcome::Stopped,
+            }),
+            _ = forced => Ok(Outcome::ForceStopped),
+        }
     }
 
     async fn checkpoint_until(&self, done: &CancellationToken) -> Result<()> {

@@ -1,7 +1,10 @@
 //! `daybook thread`.
 
 use std::fmt::Write;
+use std::fs::File;
+use std::io;
 
+use anyhow::Context;
 use daybook_engine::{Engine, ThreadSummary, TranscriptFeed};
 use daybook_model::turn::{Outcome, Status, Voice};
 use daybook_model::{ConversationId, Refusal};
@@ -30,6 +33,46 @@ pub async fn run(engine: &Engine, command: ThreadCommand, console: &Console) -> 
         ThreadCommand::Show { id } => {
             let transcript = open(engine, &id).await?.current();
             console.result(|| to_json(&transcript), || to_text(&transcript, console.paint));
+        }
+        ThreadCommand::Search { query } => {
+            let found = engine.search_threads(&query.join(" ")).await?;
+            let to_json = |(thread, snippet): &(_, String)| {
+                let mut summary = summary_json(thread);
+                summary["snippet"] = snippet.as_str().into();
+                summary
+            };
+            let to_text = |(thread, snippet): &(_, String)| {
+                format!("{}    {}\n", summary_line(thread), render::line(snippet))
+            };
+            console.result(|| found.iter().map(to_json).collect(), || found.iter().map(to_text).collect());
+            if found.is_empty() && !console.json {
+                console.progress("No conversation matches.\n");
+            }
+        }
+        ThreadCommand::Export { id, file } => {
+            let transcript = open(engine, &id).await?.current();
+            let markdown = transcript.to_markdown();
+            let Some(file) = file else {
+                console.result(|| to_json(&transcript), || render::plain(&markdown).into());
+                return Ok(());
+            };
+            let written = File::create_new(&file)
+                .and_then(|mut file| io::Write::write_all(&mut file, markdown.as_bytes()));
+            written.with_context(|| format!("Could not create {}", file.display()))?;
+            console.result(
+                || json!({ "id": transcript.id, "file": file }),
+                || format!("Wrote {}.\n", file.display()),
+            );
+        }
+        ThreadCommand::Rename { id, title } => {
+            let mut feed = open(engine, &id).await?;
+            engine.rename_thread(feed.current().id, title).await?;
+            let Transcript { id, title, .. } = feed.current();
+            console.result(|| json!({ "id": id, "title": title }), || format!("{}\n", render::line(&title)));
+        }
+        ThreadCommand::Fork { id } => {
+            let fork = engine.fork_thread(find(engine, &id).await?, None).await?;
+            console.result(|| json!({ "id": fork }), || format!("{fork}\n"));
         }
         ThreadCommand::Delete { id } => {
             let id = find(engine, &id).await?;
