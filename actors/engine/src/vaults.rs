@@ -31,9 +31,7 @@ impl Engine {
         let opened = Vault::open(folder)?;
         let mut vaults = self.core.vaults.0.lock();
         let known = vaults.iter().position(|vault| vault.root() == opened.root());
-        let known = known.and_then(|index| vaults.remove(index));
-        // A folder that was replaced since is another vault under the same name.
-        let vault = known.filter(|known| known.is_same_folder(&opened)).unwrap_or(opened);
+        let vault = known.and_then(|index| vaults.remove(index)).unwrap_or(opened);
         vaults.push_front(vault.clone());
         vaults.truncate(VAULTS_KEPT);
         Ok(vault)

@@ -18,11 +18,12 @@ mod tree;
 mod vault;
 mod watch;
 
+pub use daybook_markdown::NOTE_BYTES_MAX;
 pub use error::{Conflict, VaultError};
 pub use link::{Link, LinkTarget};
 pub use path::{FolderPath, NotePath};
 pub use quick_open::NameMatch;
 pub use search::{Hit, QUERY_BYTES_MAX};
 pub use tree::{Folder, Tree};
-pub use vault::{NOTE_BYTES_MAX, Note, ReadOnly, Vault};
+pub use vault::{Note, ReadOnly, Vault};
 pub use watch::{Changes, Watch};

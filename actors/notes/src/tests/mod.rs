@@ -1,6 +1,7 @@
 //! Tests of the vault, its search and the tools, on real folders.
 
 mod arrange;
+mod edit_tools;
 mod links;
 mod paths;
 mod search;

@@ -47,6 +47,13 @@ impl Access {
         self.attached().map_or(Ok(()), |paths| Err(ToolError::OutOfScope(paths)))
     }
 
+    pub(super) fn check_creating(&self) -> Result<(), ToolError> {
+        match self.scope {
+            Scope::Notes { may_create: false, .. } => Err(ToolError::MayNotCreate),
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn selected(&self) -> Result<&Selection, ToolError> {
         self.selection.as_ref().ok_or(ToolError::NoSelection)
     }

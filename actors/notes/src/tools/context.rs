@@ -4,6 +4,8 @@ use super::{Access, ToolError};
 use crate::{NotePath, Vault};
 
 pub const CONTEXT_CHARS_MAX: usize = 6000;
+/// As many as one `convert` operation takes.
+const SELECTION_BLOCKS_MAX: usize = 100;
 
 /// The first [`CONTEXT_CHARS_MAX`] characters of a note or a selection.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +32,13 @@ impl Vault {
     pub fn selection_context(&self, access: &Access) -> Result<SelectionContext, ToolError> {
         let selection = access.selected()?;
         let note = self.read_selected(selection, access)?;
-        Ok(SelectionContext { excerpt: Excerpt::new(note.path, &selection.text), block_ids: Vec::new() })
+        // A note with too many lines has no blocks, but its selection can still be replaced.
+        let mut block_ids = self
+            .snapshots()
+            .ids_touching(note.path.as_str(), &note.text, selection.range.clone())
+            .unwrap_or_default();
+        block_ids.truncate(SELECTION_BLOCKS_MAX);
+        Ok(SelectionContext { excerpt: Excerpt::new(note.path, &selection.text), block_ids })
     }
 }
 

@@ -31,6 +31,8 @@ pub enum ToolError {
     #[error("The note has changed since the text was selected. Use read_note_blocks and edit_blocks.")]
     StaleSelection,
     #[error(transparent)]
+    Blocks(#[from] daybook_markdown::Refusal),
+    #[error(transparent)]
     Vault(#[from] VaultError),
 }
 

@@ -3,6 +3,7 @@
 mod access;
 mod arguments;
 mod context;
+mod edit;
 mod error;
 mod read;
 
@@ -19,7 +20,15 @@ use crate::Vault;
 /// The most of an argument that a card's title or an error repeats.
 const QUOTE_CHARS_MAX: usize = 120;
 
-const TOOLS: [Tool; 3] = [read::LIST_NOTES, read::SEARCH_NOTES, read::READ_NOTE];
+const TOOLS: [Tool; 7] = [
+    read::LIST_NOTES,
+    read::SEARCH_NOTES,
+    read::READ_NOTE,
+    edit::READ_NOTE_BLOCKS,
+    edit::EDIT_BLOCKS,
+    edit::REPLACE_SELECTION,
+    edit::WRITE_NOTE,
+];
 
 /// A tool as it is announced to a model.
 #[derive(Clone, Debug, PartialEq)]

@@ -15,12 +15,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cap_std::fs::{Dir, File, Metadata};
+use daybook_markdown::{NOTE_BYTES_MAX, Snapshots};
 use parking_lot::Mutex;
 
 use crate::catalog::Catalog;
 use crate::{FolderPath, NotePath, VaultError};
-
-pub const NOTE_BYTES_MAX: usize = 16 << 20;
 
 /// A folder of notes. Clones share one tree and one search index.
 #[derive(Clone)]
@@ -32,6 +31,7 @@ struct Shared {
     opened_as: PathBuf,
     swept: Mutex<HashSet<FolderPath>>,
     catalog: Catalog,
+    snapshots: Snapshots,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,26 +64,13 @@ impl Vault {
             root,
             swept: Mutex::default(),
             catalog: Catalog::default(),
+            snapshots: Snapshots::default(),
         })))
     }
 
     /// The vault's canonical path.
     pub fn root(&self) -> &Path {
         &self.0.root
-    }
-
-    /// False if the folder at this path was replaced between the opening of the two.
-    #[cfg(unix)]
-    pub fn is_same_folder(&self, other: &Self) -> bool {
-        use cap_std::fs::MetadataExt;
-        let identity = |vault: &Self| vault.0.directory.dir_metadata().map(|it| (it.dev(), it.ino())).ok();
-        identity(self) == identity(other)
-    }
-
-    /// Windows does not let an open folder be replaced.
-    #[cfg(not(unix))]
-    pub fn is_same_folder(&self, other: &Self) -> bool {
-        self.root() == other.root()
     }
 
     pub fn read(&self, path: &NotePath) -> Result<Note, VaultError> {
@@ -109,6 +96,10 @@ impl Vault {
 
     pub(crate) fn catalog(&self) -> &Catalog {
         &self.0.catalog
+    }
+
+    pub(crate) fn snapshots(&self) -> &Snapshots {
+        &self.0.snapshots
     }
 
     /// Every file is opened through a handle from here, so no path can leave the vault even if a symlink
