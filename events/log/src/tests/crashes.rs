@@ -32,6 +32,23 @@ fn a_commit_cut_at_any_byte_is_set_aside_and_the_log_goes_on() {
     }
 }
 
+#[tokio::test]
+async fn a_whole_commit_behind_a_torn_one_of_its_group_is_neither_damage_nor_revived() {
+    let memory = Memory::new();
+    let log = open(&memory, plain());
+    log.append(&say(1, 0, "one")).await.unwrap();
+    let group = end(&memory);
+    let (torn, whole) = (say(1, 1, "two"), say(2, 0, "unacknowledged"));
+    tokio::try_join!(log.append(&torn), log.append(&whole)).unwrap();
+    let memory = memory.kill();
+    change_first_segment(&memory, |bytes| bytes[group..][..20].fill(0));
+
+    // The new commit is as long as the torn one, so it ends just where the whole one began.
+    open(&memory, plain()).append(&say(1, 1, "new")).await.unwrap();
+    assert_eq!(seen(&reader(&memory)), "one new");
+    assert_eq!(reader(&memory).verify().unwrap().damage, []);
+}
+
 #[test]
 fn a_commit_that_outlived_a_kill_unsynced_is_durable_once_it_has_been_seen() {
     for seed in 0..20 {
