@@ -1,5 +1,6 @@
 //! Sealing content, and opening it again.
 
+use std::cell::RefCell;
 use std::io;
 
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
@@ -7,6 +8,9 @@ use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundK
 use crate::body::SealedEvent;
 use crate::storage::{Storage, with_checksum};
 use crate::{Content, Scope, StoredEvent, StreamId};
+
+/// Asking the system for one nonce costs as much as sealing a short text.
+const NONCES_PER_DRAW: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Key(pub [u8; 32]);
@@ -33,7 +37,7 @@ impl Key {
 
     /// Returns ciphertext, tag and nonce, which open only as this revision of this stream.
     pub fn seal(&self, stream: StreamId, revision: u64, content: &[u8]) -> io::Result<Vec<u8>> {
-        let nonce: [u8; NONCE_LEN] = random()?;
+        let nonce = random_nonce()?;
         let mut sealed = Vec::with_capacity(content.len() + CHACHA20_POLY1305.tag_len() + NONCE_LEN);
         sealed.extend_from_slice(content);
         self.cipher()
@@ -90,6 +94,20 @@ fn binding(stream: StreamId, revision: u64) -> Aad<[u8; 25]> {
     bytes[1..17].copy_from_slice(stream.id.as_bytes());
     bytes[17..].copy_from_slice(&revision.to_le_bytes());
     Aad::from(bytes)
+}
+
+fn random_nonce() -> io::Result<[u8; NONCE_LEN]> {
+    thread_local! {
+        static UNUSED: RefCell<Vec<[u8; NONCE_LEN]>> = const { RefCell::new(Vec::new()) };
+    }
+    UNUSED.with_borrow_mut(|unused| {
+        loop {
+            match unused.pop() {
+                Some(nonce) => return Ok(nonce),
+                None => unused.extend_from_slice(random::<{ NONCES_PER_DRAW * NONCE_LEN }>()?.as_chunks().0),
+            }
+        }
+    })
 }
 
 fn random<const N: usize>() -> io::Result<[u8; N]> {

@@ -26,6 +26,14 @@ fn no_file_holds_plain_content_or_is_open_to_others() {
 }
 
 #[test]
+fn the_same_content_never_seals_to_the_same_bytes() {
+    let key = crate::cipher::Key([1; 32]);
+    let sealed: std::collections::HashSet<_> =
+        (0..200).map(|_| key.seal(stream(1), 1, b"same").unwrap()).collect();
+    assert_eq!(sealed.len(), 200);
+}
+
+#[test]
 fn erased_content_is_gone_for_good_and_its_facts_stay() {
     let memory = Memory::new();
     let log = open(&memory, plain());

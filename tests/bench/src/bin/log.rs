@@ -274,5 +274,7 @@ fn append(stream: StreamId, expected: u64, events: usize, scope: Scope) -> Appen
 }
 
 fn commit(appends: Vec<Append>) -> Commit {
-    Commit { command: Uuid::new_v4(), time: 1_800_000_000_000, appends, ..Commit::default() }
+    // The peers draw no ID for a command, so neither does this.
+    let command = Uuid::from_u64_pair(appends[0].stream.id.as_u64_pair().0, appends[0].expected);
+    Commit { command, time: 1_800_000_000_000, appends, ..Commit::default() }
 }
