@@ -1,1 +1,15 @@
-//! Features, tested through the engine and the built program.
+//! Features, tested through the engine and through the built program.
+
+mod ask;
+mod conversations;
+mod crashes;
+mod damage;
+mod failures;
+mod mcp;
+mod notes;
+mod policies;
+mod privacy;
+mod recovery;
+mod sharing;
+mod support;
+mod turns;
