@@ -10,14 +10,18 @@ fn on_every_wire_an_edit_waits_for_approval_and_is_then_written() {
     for route in ["openai", "anthropic", "local", "gateway"] {
         let desk = Desk::new();
         script_edit(&desk.provider);
-        let asked = desk.run(&["ask", "--vault", "vault", "--with", route, "--json", "Move the date"]).exits(3);
+        let asked =
+            desk.run(&["ask", "--vault", "vault", "--with", route, "--json", "Move the date"]).exits(3);
         assert_eq!((&asked.json()["status"], &asked.json()["text"]), (&json!("pending"), &json!("Done.")));
         assert!(desk.provider.requests()[2].tool_results()[1].contains(r#""status":"pending""#));
         assert_eq!(desk.plan(), PLAN);
 
         let pending = &desk.json(&["pending"])[0];
         assert_eq!((&pending["kind"], &pending["state"]), (&json!("note-edit"), &json!("pending")));
-        assert!(pending["diff"].as_str().unwrap().contains("-Ship on Monday.\n+Ship on Friday.\n"), "{pending}");
+        assert!(
+            pending["diff"].as_str().unwrap().contains("-Ship on Monday.\n+Ship on Friday.\n"),
+            "{pending}"
+        );
 
         desk.run(&["approve", pending["id"].as_str().unwrap()]).exits(0);
         assert_eq!(desk.plan(), PLAN_EDITED);
@@ -76,7 +80,10 @@ fn an_attached_note_reaches_the_model_however_its_path_is_typed() {
     let absolute = desk.vault.join("Plan.md");
     for typed in ["Plan.md", "./Plan.md", "vault/Plan.md", absolute.to_str().unwrap()] {
         desk.ask(&["--note", typed, "Summarise"]).exits(0);
-        assert!(desk.provider.requests().last().unwrap().messages()[0].contains("Ship on Monday."), "{typed}");
+        assert!(
+            desk.provider.requests().last().unwrap().messages()[0].contains("Ship on Monday."),
+            "{typed}"
+        );
     }
     desk.ask(&["--note", "Absent.md", "Summarise"]).fails_with("Absent.md");
     assert_eq!(desk.provider.requests().len(), 4);

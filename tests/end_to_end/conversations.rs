@@ -6,13 +6,20 @@ use serde_json::json;
 use crate::support::{Desk, script_edit};
 
 fn titles(desk: &Desk, arguments: &[&str]) -> Vec<String> {
-    desk.json(arguments).as_array().unwrap().iter().map(|thread| thread["title"].as_str().unwrap().into()).collect()
+    desk.json(arguments)
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|thread| thread["title"].as_str().unwrap().into())
+        .collect()
 }
 
 #[test]
 fn they_are_listed_latest_first_and_found_by_what_was_said() {
     let desk = Desk::new();
-    desk.provider.push(Reply::new().text("Grüße from the ").text("猫 café")).otherwise(|_| Reply::saying("No."));
+    desk.provider
+        .push(Reply::new().text("Grüße from the ").text("猫 café"))
+        .otherwise(|_| Reply::saying("No."));
     let first = desk.ask(&["First question"]).exits(0).thread();
     desk.ask(&["Second question"]).exits(0);
     assert_eq!(titles(&desk, &["thread", "list"]), ["Second question", "First question"]);
@@ -31,7 +38,8 @@ fn a_conversation_stays_with_its_vault() {
     desk.provider.push(Reply::saying("Yes."));
     let thread = desk.ask(&["Hello"]).exits(0).thread();
     desk.write("Inner/Note.md", "");
-    desk.run(&["ask", "--vault", "vault/Inner", "--with", "openai", "--thread", &thread, "Hi"]).fails_with("another vault");
+    desk.run(&["ask", "--vault", "vault/Inner", "--with", "openai", "--thread", &thread, "Hi"])
+        .fails_with("another vault");
 }
 
 #[test]
@@ -46,7 +54,10 @@ fn a_fork_keeps_the_history_asks_nothing_again_and_outlives_its_original() {
 
     desk.provider.push(Reply::saying("Yes."));
     desk.ask(&["--thread", &fork, "Sure?"]).exits(0);
-    assert_eq!(desk.provider.requests()[3].messages(), ["user: Move the date", "assistant: Done.", "user: Sure?"]);
+    assert_eq!(
+        desk.provider.requests()[3].messages(),
+        ["user: Move the date", "assistant: Done.", "user: Sure?"]
+    );
     assert_eq!(titles(&desk, &["thread", "list"]), ["Fork of Move the date"]);
 }
 

@@ -46,7 +46,9 @@ fn killed_at_any_moment_no_acknowledged_turn_is_lost_and_no_note_is_torn() {
     desk.run(&["policy", "auto", "--yes"]).exits(0);
     desk.provider.otherwise(|request| match request.tool_results().len() {
         0 => Reply::new().call("read_note_blocks", serde_json::json!({ "path": "Plan.md" })),
-        1 if request.block_containing("Monday").is_some() => Reply::new().update_block("Plan.md", "Ship", "Ship on Friday."),
+        1 if request.block_containing("Monday").is_some() => {
+            Reply::new().update_block("Plan.md", "Ship", "Ship on Friday.")
+        }
         1 => Reply::new().update_block("Plan.md", "Ship", "Ship on Monday."),
         _ => Reply::saying("Done."),
     });
@@ -67,7 +69,10 @@ fn killed_at_any_moment_no_acknowledged_turn_is_lost_and_no_note_is_torn() {
     desk.ask(&["--thread", &thread, "Last"]);
     let shown = desk.json(&["thread", "show", &thread]);
     let turns = shown["turns"].as_array().unwrap();
-    assert!(turns.iter().all(|turn| turn["status"] == "completed" || turn["status"] == "interrupted"), "{shown}");
+    assert!(
+        turns.iter().all(|turn| turn["status"] == "completed" || turn["status"] == "interrupted"),
+        "{shown}"
+    );
     for prompt in acknowledged.iter().map(String::as_str).chain(["Start", "Last"]) {
         assert!(turns.iter().any(|turn| turn["prompt"] == prompt && turn["text"] == "Done."), "{prompt}");
     }

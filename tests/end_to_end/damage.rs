@@ -8,7 +8,7 @@ use daybook_scenario::Reply;
 use crate::support::{Desk, PLAN, files_under, script_edit};
 
 fn segment(desk: &Desk) -> PathBuf {
-    files_under(&desk.profile.join("segments")).pop().unwrap()
+    files_under(&desk.profile.join("log")).pop().unwrap()
 }
 
 /// Zeroes 256 bytes in the middle of the longest stretch of sealed content.
@@ -27,12 +27,14 @@ fn everything_opens_with_the_index_deleted_or_garbled() {
     let desk = Desk::new();
     script_edit(&desk.provider);
     let thread = desk.ask(&["Move the date"]).exits(3).thread();
-    let state = || [desk.json(&["thread", "list"]), desk.json(&["thread", "show", &thread]), desk.json(&["pending"])];
+    let state =
+        || [desk.json(&["thread", "list"]), desk.json(&["thread", "show", &thread]), desk.json(&["pending"])];
     let whole = state();
 
     let index = desk.profile.join("index");
     for file in files_under(&index) {
-        fs::write(&file, fs::read(&file).unwrap().iter().map(|byte| byte ^ 0x5a).collect::<Vec<_>>()).unwrap();
+        fs::write(&file, fs::read(&file).unwrap().iter().map(|byte| byte ^ 0x5a).collect::<Vec<_>>())
+            .unwrap();
     }
     assert_eq!(state(), whole);
     fs::remove_dir_all(&index).unwrap();
@@ -87,7 +89,8 @@ fn a_lost_key_is_damage_and_is_not_made_again() {
     desk.provider.otherwise(|_| Reply::saying("Fine."));
     let thread = desk.ask(&["One"]).exits(0).thread();
     let keys = || files_under(&desk.profile.join("keys"));
-    let is_its_key = |key: &PathBuf| key.to_str().unwrap().replace('-', "").contains(&thread.replace('-', ""));
+    let is_its_key =
+        |key: &PathBuf| key.to_str().unwrap().replace('-', "").contains(&thread.replace('-', ""));
     fs::remove_file(keys().into_iter().find(is_its_key).unwrap()).unwrap();
 
     desk.ask(&["--thread", &thread, "Two"]).fails_with("damaged");

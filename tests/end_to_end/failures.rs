@@ -32,14 +32,19 @@ fn a_failed_turn_names_its_cause_and_stays_out_of_the_next_request() {
         desk.provider.push(Reply::saying("Fine."));
         desk.ask(&["--thread", &failed.thread(), "Second"]).exits(0);
         assert_eq!(desk.provider.requests().last().unwrap().messages(), ["user: Second"]);
-        assert_eq!(desk.json(&["thread", "show", &failed.thread()])["turns"][0]["text"], failed.json()["text"]);
+        assert_eq!(
+            desk.json(&["thread", "show", &failed.thread()])["turns"][0]["text"],
+            failed.json()["text"]
+        );
     }
 }
 
 #[test]
 fn malformed_tool_arguments_go_back_to_the_model_as_an_error() {
     let desk = Desk::new();
-    desk.provider.push(Reply::new().call_verbatim("read_note", r#"{"path": "Pla"#)).push(Reply::saying("Sorry."));
+    desk.provider
+        .push(Reply::new().call_verbatim("read_note", r#"{"path": "Pla"#))
+        .push(Reply::saying("Sorry."));
     let thread = desk.ask(&["Read it"]).exits(0).thread();
     assert!(desk.provider.requests()[1].tool_results()[0].contains("JSON"));
     assert_eq!(desk.json(&["thread", "show", &thread])["turns"][0]["tools"][0]["failed"], true);
@@ -52,7 +57,8 @@ fn without_a_keychain_the_cause_is_named_and_auto_ignores_the_environment() {
     desk.run(&["ask", "--vault", "vault", "Hi"]).fails_with("keychain");
     assert!(desk.provider.requests().is_empty());
     let checks = desk.json(&["doctor"]);
-    let status = |name| &checks.as_array().unwrap().iter().find(|check| check["name"] == name).unwrap()["status"];
+    let status =
+        |name| &checks.as_array().unwrap().iter().find(|check| check["name"] == name).unwrap()["status"];
     assert_eq!([status("log"), status("keychain"), status("route local")], ["ok", "unavailable", "ok"]);
 }
 

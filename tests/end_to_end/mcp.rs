@@ -18,7 +18,10 @@ impl Client {
         let mut server = Running::start(desk.command(&arguments).stdin(Stdio::piped()));
         let mut client = Self { output: BufReader::new(server.child().stdout.take().unwrap()), server };
         let info = json!({ "name": "test", "version": "0" });
-        client.request("initialize", json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": info }));
+        client.request(
+            "initialize",
+            json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": info }),
+        );
         client.send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
         client
     }
@@ -42,7 +45,8 @@ impl Client {
 
     fn set_date(&mut self, text: &str) -> Value {
         let blocks = self.call("read_note_blocks", json!({ "path": "Plan.md" })).unwrap();
-        let update = json!({ "op": "update", "id": blocks["blocks"][1]["id"], "type": "paragraph", "text": text });
+        let update =
+            json!({ "op": "update", "id": blocks["blocks"][1]["id"], "type": "paragraph", "text": text });
         self.call("edit_blocks", json!({ "path": "Plan.md", "ops": [update] })).unwrap()["status"].take()
     }
 }
@@ -53,7 +57,10 @@ fn reads_need_no_approval_and_take_no_profile() {
     let mut client = Client::start(&desk, &[]);
     assert_eq!(client.call("list_notes", json!({})).unwrap(), json!({ "notes": [{ "path": "Plan.md" }] }));
     assert_eq!(client.call("read_note", json!({ "path": "Plan.md" })).unwrap(), json!({ "text": PLAN }));
-    assert_eq!(client.call("search_notes", json!({ "query": "monday" })).unwrap()["results"][0]["path"], "Plan.md");
+    assert_eq!(
+        client.call("search_notes", json!({ "query": "monday" })).unwrap()["results"][0]["path"],
+        "Plan.md"
+    );
     assert_eq!(client.set_date("Ship on Monday."), "no-op");
     assert!(!desk.profile.exists());
 }
@@ -63,7 +70,10 @@ fn an_edit_is_pending_by_default_whatever_the_ceiling_and_outlives_its_client() 
     let desk = Desk::new();
     desk.run(&["policy", "auto", "--yes"]).exits(0);
     let mut client = Client::start(&desk, &[]);
-    assert_eq!([client.set_date("Ship on Friday."), client.set_date("Ship on Friday.")], ["pending", "pending"]);
+    assert_eq!(
+        [client.set_date("Ship on Friday."), client.set_date("Ship on Friday.")],
+        ["pending", "pending"]
+    );
     client.server.kill();
     assert_eq!(desk.plan(), PLAN);
     desk.run(&["approve", &desk.only_id(&["pending"])]).exits(0);
@@ -89,7 +99,8 @@ fn no_path_leads_out_of_the_vault_or_into_a_hidden_folder() {
     let outside = desk.home.path().join("Outside.md");
     std::fs::write(&outside, "Outside\n").unwrap();
     desk.write(".obsidian/Hidden.md", "Hidden\n");
-    let mut paths = vec!["../Outside.md", outside.to_str().unwrap(), ".obsidian/Hidden.md", "../New.md", ".git/New.md"];
+    let mut paths =
+        vec!["../Outside.md", outside.to_str().unwrap(), ".obsidian/Hidden.md", "../New.md", ".git/New.md"];
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink(desk.home.path(), desk.vault.join("Link")).unwrap();

@@ -46,7 +46,10 @@ fn history_says_who_when_and_why_and_revert_keeps_later_edits() {
     let history = || desk.json(&["note", "history", "--vault", "vault", "Plan.md"]);
     let entry = &history()[0];
     assert_eq!([&entry["id"], &entry["prompt"], &entry["approved_by"]], [&id, "Move the date", "user"]);
-    assert_eq!(desk.events_of("note.Written")[0]["stream"], format!("note/{}", entry["note"].as_str().unwrap()));
+    assert_eq!(
+        desk.events_of("note.Written")[0]["stream"],
+        format!("note/{}", entry["note"].as_str().unwrap())
+    );
 
     desk.run(&["thread", "delete", &thread]).exits(0);
     assert_eq!(history()[0]["prompt"], json!(null));
@@ -74,14 +77,16 @@ fn a_revert_that_would_undo_a_later_edit_is_refused() {
 #[test]
 fn reverting_a_new_note_removes_it_and_that_can_be_reverted_too() {
     let desk = Desk::new();
-    desk.provider.push(Reply::new().call("write_note", json!({ "path": "Ideas/New.md", "content": "New\n" })));
+    desk.provider
+        .push(Reply::new().call("write_note", json!({ "path": "Ideas/New.md", "content": "New\n" })));
     desk.provider.push(Reply::saying("Done."));
     desk.ask(&["Make a note"]).exits(3);
     desk.run(&["approve", &desk.only_id(&["pending"])]).exits(0);
     let file = desk.vault.join("Ideas/New.md");
     let revert = desk.json(&["note", "revert", "--vault", "vault", "Ideas/New.md"]);
     assert!(!file.exists());
-    desk.run(&["note", "revert", "--vault", "vault", "Ideas/New.md", revert["id"].as_str().unwrap()]).exits(0);
+    desk.run(&["note", "revert", "--vault", "vault", "Ideas/New.md", revert["id"].as_str().unwrap()])
+        .exits(0);
     assert_eq!(std::fs::read_to_string(file).unwrap(), "New\n");
 }
 
@@ -90,7 +95,12 @@ fn search_finds_any_script_and_needs_no_profile() {
     let desk = Desk::new();
     desk.write("日記/今日.md", "今日は猫と遊んだ。\n");
     assert_eq!(desk.json(&["note", "search", "--vault", "vault", "猫"])[0]["path"], "日記/今日.md");
-    assert!(desk.run(&["note", "search", "--vault", "vault", "SHIP", "monday"]).exits(0).stdout.starts_with("Plan.md: "));
+    assert!(
+        desk.run(&["note", "search", "--vault", "vault", "SHIP", "monday"])
+            .exits(0)
+            .stdout
+            .starts_with("Plan.md: ")
+    );
     assert!(!desk.profile.exists());
 }
 
@@ -134,7 +144,10 @@ async fn history_is_kept_ninety_days() {
     for (days, entries) in [(90, 1), (1, 0)] {
         rig.advance(Duration::from_secs(days * 24 * 60 * 60));
         rig.restart().await;
-        assert_eq!(rig.engine.note_history(&rig.vault, &path("Plan.md")).await.unwrap().entries.len(), entries);
+        assert_eq!(
+            rig.engine.note_history(&rig.vault, &path("Plan.md")).await.unwrap().entries.len(),
+            entries
+        );
     }
 }
 
@@ -145,7 +158,9 @@ async fn a_folder_hidden_from_the_assistant_is_out_of_its_reach() {
     rig.write("Private/Diary.md", "Ship secrets.\n");
     rig.engine.update_settings(|settings| settings.hidden_folders = vec!["private/".into()]).await.unwrap();
     let reply = Reply::new().call("list_notes", json!({})).call("search_notes", json!({ "query": "Ship" }));
-    rig.provider.push(reply.call("read_note", json!({ "path": "Private/Diary.md" }))).push(Reply::saying("Done."));
+    rig.provider
+        .push(reply.call("read_note", json!({ "path": "Private/Diary.md" })))
+        .push(Reply::saying("Done."));
     rig.turn("Look around").await;
     let results = rig.provider.requests()[1].tool_results();
     assert!(!results[..2].concat().contains("Diary") && !results.concat().contains("secrets"), "{results:?}");

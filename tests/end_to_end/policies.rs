@@ -48,9 +48,11 @@ fn no_policy_accepts_the_loss_of_most_of_a_long_note() {
 
 #[tokio::test]
 async fn lowering_reaches_a_running_turn_and_raising_does_not() {
-    for (at_start, meanwhile, own) in
-        [(Policy::Auto, Policy::Ask, false), (Policy::Auto, Policy::Ask, true), (Policy::Ask, Policy::Auto, false)]
-    {
+    for (at_start, meanwhile, own) in [
+        (Policy::Auto, Policy::Ask, false),
+        (Policy::Auto, Policy::Ask, true),
+        (Policy::Ask, Policy::Auto, false),
+    ] {
         let (rig, gate) = (Rig::new().await, Gate::new());
         rig.engine.set_ceiling(at_start, true).await.unwrap();
         rig.provider.push(Reply::new().wait(&gate).call("list_notes", json!({})));
@@ -87,7 +89,9 @@ async fn nothing_is_auto_approved_after_a_pause_however_they_race() {
     let checked = rig.log.replay(1, false, |event| {
         match event.fact {
             Fact::Profile(profile::Fact::CeilingSet { ceiling: set }) => ceiling = set,
-            Fact::Approval(approval::Fact::Accepted { .. }) => assert_eq!((event.origin.by, ceiling), (Who::Policy, Policy::Auto)),
+            Fact::Approval(approval::Fact::Accepted { .. }) => {
+                assert_eq!((event.origin.by, ceiling), (Who::Policy, Policy::Auto))
+            }
             _ => {}
         }
         std::ops::ControlFlow::Continue(())
@@ -112,7 +116,8 @@ fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
         (policy(), any::<bool>()).prop_map(|(policy, confirmed)| Step::Ceiling(policy, confirmed)),
         policy().prop_map(Step::Own),
-        (prop::sample::select(&Preset::ALL[..]), any::<bool>()).prop_map(|(preset, yes)| Step::Preset(preset, yes)),
+        (prop::sample::select(&Preset::ALL[..]), any::<bool>())
+            .prop_map(|(preset, yes)| Step::Preset(preset, yes)),
         Just(Step::Reset),
         Just(Step::Restart),
         prop::option::of(policy()).prop_map(Step::Propose),
@@ -129,7 +134,9 @@ async fn stays_under_the_confirmed_ceiling(steps: Vec<Step>) {
                 allowed = if confirmed { policy } else { policy.min(allowed) };
                 let _ = engine.set_ceiling(policy, confirmed).await;
             }
-            Step::Own(policy) => assert_eq!(engine.set_policy(id, &vault, policy).await.is_ok(), policy <= allowed),
+            Step::Own(policy) => {
+                assert_eq!(engine.set_policy(id, &vault, policy).await.is_ok(), policy <= allowed)
+            }
             Step::Preset(preset, confirmed) => {
                 allowed = allowed.max(preset.policy().ok().filter(|_| confirmed).unwrap_or_default());
                 let _ = engine.choose_preset(id, &vault, preset, confirmed).await;
@@ -137,7 +144,8 @@ async fn stays_under_the_confirmed_ceiling(steps: Vec<Step>) {
             Step::Reset => engine.reset_policy(id).await.unwrap(),
             Step::Restart => rig.restart().await,
             Step::Propose(policy) => {
-                let (path, ask) = (format!("{number}.md"), daybook_engine::Ask { policy, ..rig.ask("Make a note") });
+                let (path, ask) =
+                    (format!("{number}.md"), daybook_engine::Ask { policy, ..rig.ask("Make a note") });
                 rig.provider.otherwise(move |request| match request.tool_results().len() {
                     0 => Reply::new().call("write_note", json!({ "path": path, "content": "New\n" })),
                     _ => Reply::saying("Done."),

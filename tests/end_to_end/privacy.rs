@@ -12,7 +12,8 @@ fn no_prompt_note_path_or_key_appears_in_the_profile_the_facts_or_the_traces() {
     let desk = Desk::new();
     let path = "Folder-marker/Name-marker.md";
     desk.write(path, "Old-marker text.\n");
-    desk.provider.push(Reply::new().thought("Thought-marker").call("read_note_blocks", json!({ "path": path })));
+    desk.provider
+        .push(Reply::new().thought("Thought-marker").call("read_note_blocks", json!({ "path": path })));
     desk.provider.push(Reply::new().update_block(path, "Old-marker", "New-marker text."));
     desk.provider.push(Reply::saying("Reply-marker")).push(Reply::failure(400, "invalid", "Error-marker"));
 
@@ -28,8 +29,12 @@ fn no_prompt_note_path_or_key_appears_in_the_profile_the_facts_or_the_traces() {
     traced(&["thread", "list"]);
     assert!(traces.contains("Applied"), "{traces}");
 
-    let mut exposed = vec![("traces".into(), traces.into_bytes()), ("facts".into(), json!(desk.events()).to_string().into())];
-    exposed.extend(files_under(&desk.profile).into_iter().map(|file| (file.clone(), fs::read(file).unwrap())));
+    let mut exposed = vec![
+        ("traces".into(), traces.into_bytes()),
+        ("facts".into(), json!(desk.events()).to_string().into()),
+    ];
+    exposed
+        .extend(files_under(&desk.profile).into_iter().map(|file| (file.clone(), fs::read(file).unwrap())));
     for secret in ["-marker", "sk-scripted", desk.vault.to_str().unwrap(), &desk.provider.url()] {
         for (place, bytes) in &exposed {
             assert!(!contains(bytes, secret), "{secret} is in {place:?}");
@@ -51,7 +56,10 @@ fn a_deleted_conversation_cannot_be_read_back_and_its_proposal_is_withdrawn() {
     desk.run(&["thread", "show", &thread]).fails_with("deleted");
     desk.ask(&["--thread", &thread, "More"]).fails_with("deleted");
     desk.run(&["approve", &proposal]).fails_with("withdrawn");
-    assert_eq!([desk.json(&["thread", "list"]), desk.json(&["thread", "search", "marker"])], [json!([]), json!([])]);
+    assert_eq!(
+        [desk.json(&["thread", "list"]), desk.json(&["thread", "search", "marker"])],
+        [json!([]), json!([])]
+    );
     let log = desk.run(&["log", "show", "--content"]).exits(0).stdout;
     assert!(log.contains("[erased]") && !log.contains("marker") && !log.contains("Friday"), "{log}");
     let left: Vec<Vec<u8>> = files_under(&desk.profile).iter().map(|file| fs::read(file).unwrap()).collect();

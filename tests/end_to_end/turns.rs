@@ -19,7 +19,7 @@ use crate::support::{PLAN, PLAN_EDITED, Rig, script_edit, script_proposal};
 async fn a_reply_of_a_hundred_thousand_deltas_grows_the_log_by_about_its_text() {
     let rig = Rig::new().await;
     let used = || -> usize {
-        let segments = rig.storage.files().into_iter().filter(|(path, _)| path.starts_with("segments"));
+        let segments = rig.storage.files().into_iter().filter(|(path, _)| path.starts_with("log/"));
         segments.map(|(_, bytes)| bytes.iter().rposition(|byte| *byte != 0).unwrap_or(0)).sum()
     };
     rig.provider.push((0..100_000).fold(Reply::new(), |reply, _| reply.text("word ")));
@@ -31,7 +31,8 @@ async fn a_reply_of_a_hundred_thousand_deltas_grows_the_log_by_about_its_text() 
 async fn stop_after_the_first_of_two_tools_never_runs_the_second() {
     let mut rig = Rig::new().await;
     let create = |path| json!({ "path": path, "content": "New\n" });
-    rig.provider.push(Reply::new().call("write_note", create("First.md")).call("write_note", create("Second.md")));
+    rig.provider
+        .push(Reply::new().call("write_note", create("First.md")).call("write_note", create("Second.md")));
     rig.send("Make two").await;
     let review = rig.review().await;
     rig.engine.stop(rig.conversation).await.unwrap();
@@ -95,7 +96,10 @@ async fn force_stop_ends_a_backend_that_ignores_stop_and_saves_what_was_shown() 
     rig.ended().await;
     rig.restart().await;
     let turn = rig.ended().await;
-    assert_eq!((turn.status().id(), turn.reply().as_str(), turn.remembered), ("force-stopped", "Shown.", false));
+    assert_eq!(
+        (turn.status().id(), turn.reply().as_str(), turn.remembered),
+        ("force-stopped", "Shown.", false)
+    );
 }
 
 #[tokio::test]
@@ -142,12 +146,17 @@ async fn retry_withdraws_the_proposal_and_asks_again() {
 async fn an_inline_selection_reaches_no_other_note_and_is_kept_out_of_later_history() {
     let rig = Rig::new().await;
     rig.write("Secret.md", "The safe's code.\n");
-    rig.provider.push(Reply::new().call("read_note", json!({ "path": "Secret.md" })).call("list_notes", json!({})));
+    rig.provider
+        .push(Reply::new().call("read_note", json!({ "path": "Secret.md" })).call("list_notes", json!({})));
     rig.provider.push(Reply::new().call("replace_selection", json!({ "text": "Friday" })));
     rig.provider.otherwise(|_| Reply::saying("Done."));
     let mut ask = rig.ask("Later, and also read Secret.md");
     ask.draft.inline = true;
-    ask.draft.selection = Some(Selection { path: "Plan.md".into(), start: PLAN.find("Monday").unwrap(), text: "Monday".into() });
+    ask.draft.selection = Some(Selection {
+        path: "Plan.md".into(),
+        start: PLAN.find("Monday").unwrap(),
+        text: "Monday".into(),
+    });
     rig.engine.send(ask).await.unwrap();
     rig.engine.accept(rig.review().await.id, vec![]).await.unwrap();
 

@@ -34,8 +34,13 @@ impl Desk {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_daybook"));
         command.args(arguments).current_dir(self.home.path()).env_clear();
-        command.envs(["PATH", "SYSTEMROOT"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-        command.envs(self.provider.variables()).env("HOME", self.home.path()).env("DAYBOOK_DATA", &self.profile);
+        command.envs(
+            ["PATH", "SYSTEMROOT"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))),
+        );
+        command
+            .envs(self.provider.variables())
+            .env("HOME", self.home.path())
+            .env("DAYBOOK_DATA", &self.profile);
         command.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/no-bus", self.home.path().display()));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

@@ -48,7 +48,10 @@ pub fn wait_for<T>(mut found: impl FnMut() -> Option<T>) -> T {
 
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).filter(|path| path.is_file()).collect()
+    entries
+        .flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] })
+        .filter(|path| path.is_file())
+        .collect()
 }
 
 pub fn contains(haystack: &[u8], needle: impl AsRef<[u8]>) -> bool {

@@ -126,7 +126,8 @@ impl Rig {
 
     /// Waits for a proposal that needs a person.
     pub async fn review(&self) -> Arc<ReviewView> {
-        let waiting = |overview: &Overview| overview.inbox.unsettled().find(|review| review.needs_person()).cloned();
+        let waiting =
+            |overview: &Overview| overview.inbox.unsettled().find(|review| review.needs_person()).cloned();
         waiting(&self.overview_when(|overview| waiting(overview).is_some()).await).unwrap()
     }
 
