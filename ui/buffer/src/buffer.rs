@@ -13,6 +13,8 @@ pub struct Buffer {
     selection: Selection,
     history: History,
     version: u64,
+    /// The ending that the note last had, for when all its lines have been deleted.
+    last_ending: &'static str,
 }
 
 impl Buffer {
@@ -25,6 +27,7 @@ impl Buffer {
             outline,
             history: History::default(),
             version: 0,
+            last_ending: "\n",
         }
     }
 
@@ -122,7 +125,7 @@ impl Buffer {
 
     /// Replaces `range` and leaves the caret after the new text, whose line endings become the note's.
     pub(crate) fn replace(&mut self, range: Range<usize>, text: &str, cause: Cause) {
-        let ending = self.text.line_ending_at(range.start);
+        let ending = self.line_ending_at(range.start);
         let splice = self.splice(range, text.replace("\r\n", "\n").replace(['\r', '\n'], ending));
         let after = Selection::caret(splice.start + splice.inserted.len());
         self.commit(vec![splice], after, cause);
@@ -135,6 +138,11 @@ impl Buffer {
         let after =
             self.selection.map(|offset| splices.iter().fold(offset, |offset, splice| splice.follow(offset)));
         self.commit(splices, after, Cause::Command);
+    }
+
+    /// The ending that new lines near `offset` take.
+    pub(crate) fn line_ending_at(&self, offset: usize) -> &'static str {
+        self.text.line_ending_at(offset).unwrap_or(self.last_ending)
     }
 
     pub(crate) fn splice(&self, range: Range<usize>, inserted: String) -> Splice {
@@ -153,6 +161,7 @@ impl Buffer {
     }
 
     fn replay(&mut self, step: &Step) {
+        self.last_ending = self.line_ending_at(0);
         for splice in &step.splices {
             self.text.replace(splice.range(), &splice.inserted);
             self.outline.edited(&self.text, splice.range(), splice.inserted.len());

@@ -36,7 +36,7 @@ impl Buffer {
             }
         }
         let inserted = [
-            self.text().line_ending_at(range.start),
+            self.line_ending_at(range.start),
             &item.text[..indent.end],
             &marker.map(Marker::following).unwrap_or_default(),
             task.map_or("", |_| "[ ] "),

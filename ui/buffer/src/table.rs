@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Buffer, Direction, Prefix};
+use crate::{Buffer, Direction, Motion, Prefix, Selection};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alignment {
@@ -70,11 +70,9 @@ impl Buffer {
             }
         };
         if let Some(cell) = cell {
-            let content = cell_content(&text.slice(cell.clone()), &(0..cell.len()));
-            self.select(cell.start + content.start..cell.start + content.end);
+            self.select_cell(cell);
         } else if direction == Direction::Forward {
-            let rows = text.lines_from(caret).take_while(|line| is_row(&self.cells_of(line)));
-            let last = rows.last().unwrap_or(line);
+            let last = self.last_row(line);
             let head = text.head(&last);
             let blank = "  |".repeat(self.cells_of(&last).len());
             let row = format!("\n{}|{blank}", &head[..Prefix::parse(&head).indent.end]);
@@ -82,6 +80,52 @@ impl Buffer {
             self.paste(&row);
             self.move_to(self.selection().head + 1 - blank.len(), false);
         }
+    }
+
+    /// Enter in a table: goes to the cell below, or to a new line after the last row. At either end of a row
+    /// it breaks the line.
+    pub fn move_to_row_below(&mut self) {
+        let (text, caret) = (self.text(), self.selection().head);
+        let line = text.line_at(caret);
+        let column = self.cells_of(&line).iter().position(|cell| (cell.start..=cell.end).contains(&caret));
+        let Some(column) = column.filter(|_| line.start < caret && caret < line.end) else {
+            return self.break_line();
+        };
+        let below =
+            text.lines_from(caret).skip(1).find(|line| alignments(&text.slice(line.clone())).is_none());
+        if let Some(cell) = below.and_then(|below| self.cells_of(&below).into_iter().nth(column)) {
+            self.select_cell(cell);
+        } else {
+            self.move_to(self.last_row(line).end, false);
+            self.break_line();
+        }
+    }
+
+    /// Deletes like [`Self::delete`], but steps over a pipe between cells, which the grid does not show.
+    pub fn delete_in_cell(&mut self, motion: Motion) {
+        let caret = self.selection().head;
+        let reached = self.text().moved(caret, motion);
+        let passed = Selection { anchor: caret, head: reached }.range();
+        let cells = self.cells_of(&self.text().line_at(caret));
+        let joins_cells = cells.iter().skip(1).any(|cell| passed.contains(&(cell.start - 1)));
+        if joins_cells && self.selection().is_empty() {
+            self.move_to(reached, false);
+        } else {
+            self.delete(motion);
+        }
+    }
+
+    fn select_cell(&mut self, cell: Range<usize>) {
+        let content = cell_content(&self.text().slice(cell.clone()), &(0..cell.len()));
+        self.select(cell.start + content.start..cell.start + content.end);
+    }
+
+    fn last_row(&self, row: Range<usize>) -> Range<usize> {
+        self.text()
+            .lines_from(row.start)
+            .take_while(|line| !self.cells_of(line).is_empty())
+            .last()
+            .unwrap_or(row)
     }
 
     fn cells_of(&self, line: &Range<usize>) -> Vec<Range<usize>> {

@@ -78,15 +78,15 @@ impl Text {
         self.slice(line.start..self.floor_char(line.end.min(line.start + LINE_HEAD_BYTES_MAX)))
     }
 
-    /// The ending that new lines near `offset` take: that of its line, or of the one above the last line.
-    pub fn line_ending_at(&self, offset: usize) -> &'static str {
+    /// The ending of the line that holds `offset`, or of the one above it if it is the last.
+    pub(crate) fn line_ending_at(&self, offset: usize) -> Option<&'static str> {
         let line = self.line_at(offset);
         let ended = if line.end < self.end() { Some(line) } else { self.line_before(&line) };
-        match ended.map(|line| (self.0.byte(line.end), self.0.get_byte(line.end + 1))) {
-            Some((b'\r', Some(b'\n'))) => "\r\n",
-            Some((b'\r', _)) => "\r",
+        ended.map(|line| match (self.0.byte(line.end), self.0.get_byte(line.end + 1)) {
+            (b'\r', Some(b'\n')) => "\r\n",
+            (b'\r', _) => "\r",
             _ => "\n",
-        }
+        })
     }
 
     /// The start of the character that holds `offset`.

@@ -7,8 +7,8 @@ use iced::widget::{Id, operation, stack};
 use iced::{Element, Rectangle, Task};
 
 use crate::find::Find;
-use crate::input::Drag;
 use crate::layout::{Scene, Spot};
+use crate::pointer::Drag;
 use crate::review::Review;
 use crate::viewport::{Approach, Viewport};
 use crate::widget::Page;
@@ -28,6 +28,8 @@ pub struct Editor {
     pub(crate) caret_ends_line: bool,
     /// Copied text, until the widget puts it on the clipboard.
     pub(crate) copied: Cell<Option<String>>,
+    /// Set by a click in the find bar, which the widget under it never sees.
+    pub(crate) is_focus_taken: Cell<bool>,
     is_read_only: bool,
     is_focused: Cell<bool>,
     /// The widget scrolls and lays out through a shared reference, which spares the window a rebuild.
@@ -55,15 +57,25 @@ pub struct Selected {
 impl Editor {
     /// Takes the whole file, byte-order mark and line endings included.
     pub fn new(text: &str) -> Self {
+        let mut note = Buffer::new(text);
+        // A first keystroke before the opening dashes would undo the frontmatter.
+        if let Some(body) = note
+            .outline()
+            .frontmatter()
+            .and_then(|lines| note.text().line_after(&note.text().line_at(lines.end)))
+        {
+            note.move_to(body.start, false);
+        }
         Self {
             id: Id::unique(),
-            note: Buffer::new(text),
+            note,
             review: None,
             find: None,
             drag: None,
             goal_x: None,
             caret_ends_line: false,
             copied: Cell::new(None),
+            is_focus_taken: Cell::new(false),
             is_read_only: false,
             is_focused: Cell::new(false),
             viewport: RefCell::new(Viewport::new()),
@@ -79,8 +91,13 @@ impl Editor {
         stack![Element::new(Page::new(self)), bar].into()
     }
 
+    /// The name by which focus operations know this editor.
+    pub fn id(&self) -> Id {
+        self.id.clone()
+    }
+
     pub fn focus<T>(&self) -> Task<T> {
-        operation::focus(self.id.clone())
+        operation::focus(self.id())
     }
 
     /// The note as it should be saved. Cheap, and never shows an edit that is only under review.

@@ -31,6 +31,7 @@ pub enum Message {
     ReplaceToggled,
     Replaced,
     ReplacedAll,
+    Clicked,
     Closed,
 }
 
@@ -84,6 +85,7 @@ impl Find {
         let content = Element::from(placed).map(|message| crate::Message(Input::Find(message)));
         Element::new(Shortcuts {
             content,
+            on_click: crate::Message(Input::Find(Message::Clicked)),
             bind: |press: &Press| press.in_find_bar(editor).map(crate::Message),
         })
     }
@@ -114,8 +116,7 @@ impl Editor {
         if self.find.is_none() {
             return self.open_find(false);
         }
-        let range = self.shown().selection().range();
-        self.select_match(if direction == Direction::Forward { range.end } else { range.start }, direction);
+        self.step_match(direction);
         Action::None
     }
 
@@ -129,12 +130,17 @@ impl Editor {
                 self.select_match(range.start, Direction::Forward);
             }
             Message::ReplacementChanged(replacement) => find.replacement = replacement,
-            Message::Stepped(direction) => return self.find_again(direction),
+            Message::Stepped(direction) => {
+                let id = find.query_id.clone();
+                self.step_match(direction);
+                return Action::Run(operation::focus(id));
+            }
+            Message::Clicked => self.is_focus_taken.set(true),
             Message::ReplaceToggled => find.is_replacing = !find.is_replacing,
             Message::Replaced => {
                 let replacement = find.matches.position(&range).map(|_| find.replacement.clone());
                 let action = replacement.map_or(Action::None, |text| self.edit(|note| note.paste(&text)));
-                self.select_match(self.shown().selection().range().end, Direction::Forward);
+                self.step_match(Direction::Forward);
                 return action;
             }
             Message::ReplacedAll => {
@@ -154,6 +160,11 @@ impl Editor {
             find.matches = Matches::new(self.shown().text(), &find.query);
             self.find = Some(find);
         }
+    }
+
+    fn step_match(&mut self, direction: Direction) {
+        let range = self.shown().selection().range();
+        self.select_match(if direction == Direction::Forward { range.end } else { range.start }, direction);
     }
 
     fn select_match(&mut self, from: usize, direction: Direction) {

@@ -7,7 +7,8 @@ use iced::keyboard::key::{Named, Physical};
 use iced::keyboard::{self, Key, Modifiers};
 
 use crate::command::{DOWN, ENTER, IS_MACOS, UP};
-use crate::input::{Input, Movement};
+use crate::input::Input;
+use crate::movement::Movement;
 use crate::{Command, Editor, find};
 
 pub struct Press<'a> {
@@ -69,6 +70,9 @@ impl<'a> Press<'a> {
             }
             (Modifiers::COMMAND, _, Some('x')) => Input::Cut,
             (Modifiers::COMMAND, _, Some('v')) | (Modifiers::SHIFT, Key::Named(Named::Insert), _) => {
+                return Some(Binding::Paste);
+            }
+            (held, _, Some('v')) if held == Modifiers::COMMAND | Modifiers::SHIFT => {
                 return Some(Binding::Paste);
             }
             _ => (self.command(editor).map(Input::Run))

@@ -13,6 +13,8 @@ mod input;
 mod keys;
 mod layout;
 mod markup;
+mod movement;
+mod pointer;
 mod review;
 #[cfg(test)]
 mod tests;

@@ -133,6 +133,22 @@ fn tab_walks_the_cells_of_a_table_and_adds_a_row() {
 }
 
 #[test]
+fn enter_and_backspace_leave_a_table_whole() {
+    check(
+        Buffer::move_to_row_below,
+        &[
+            ("| a | b‸ |\n|-|-|\n| c | d |", "| a | b |\n|-|-|\n| c | «d» |"),
+            ("| a‸ |\n|-|", "| a |\n|-|\n‸"),
+            ("| a |‸", "| a |\n‸"),
+        ],
+    );
+    check(
+        |buffer| buffer.delete_in_cell(Motion(Backward, Unit::Grapheme)),
+        &[("| a |‸b |", "| a ‸|b |"), ("| a | b‸ |", "| a | ‸ |"), ("| a |‸", "| a ‸")],
+    );
+}
+
+#[test]
 fn typing_is_undone_a_word_at_a_time() {
     let mut buffer = given("‸");
     "one two".chars().for_each(|letter| buffer.type_text(&letter.to_string()));

@@ -62,6 +62,7 @@ fn inputs() -> impl Strategy<Value = Vec<Input>> {
         Buffer::indent,
         Buffer::outdent,
         Buffer::insert_link,
+        Buffer::move_to_row_below,
         Buffer::undo,
         Buffer::redo,
         |buffer| buffer.toggle_markup("**"),
@@ -126,10 +127,6 @@ proptest! {
     fn a_crlf_note_gains_no_other_ending(text in text(), inputs in inputs()) {
         let mut buffer = Buffer::new(&(text.replace('\r', "").replace('\n', "\r\n") + "\r\n"));
         for input in &inputs {
-            // A note with no line ending left has none to follow.
-            if buffer.text().line_number(usize::MAX) == 0 {
-                break;
-            }
             apply(&mut buffer, input);
             prop_assert!(!buffer.text().to_string().replace("\r\n", "").contains(['\r', '\n']));
         }

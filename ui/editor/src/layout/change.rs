@@ -46,7 +46,8 @@ impl Composer<'_> {
         }
         let is_current = review.current() == index;
         let color = if is_current { self.colors.accent } else { self.colors.border_strong };
-        let bar = Rectangle { x: -OVERHANG - BAR_WIDTH, y: 0.0, width: BAR_WIDTH, height: self.row.height };
+        let y = self.row.top.min(space::SMALL);
+        let bar = Rectangle { x: -OVERHANG - BAR_WIDTH, y, width: BAR_WIDTH, height: self.row.height - y };
         self.row.shapes.push(Shape::fill(bar, color));
     }
 
@@ -54,8 +55,9 @@ impl Composer<'_> {
     pub(super) fn mark_changes(&self, start: usize, inline: &mut Inline) {
         let Some(review) = self.scene.review else { return };
         let length = inline.styles.len();
-        // A line that comes or goes whole is tinted, which is calmer than marking each word.
-        let is_tinted = review.mark_over(&self.row.range).is_some();
+        // A line or cell that comes or goes whole is tinted, which is calmer than marking each word.
+        let whole = if self.row.is_table { start..start + length } else { self.row.range.clone() };
+        let tinted = review.mark_over(&whole);
         for mark in review.marks(&(start..start + length)) {
             let Some(range) = within(&mark.range, start, length) else { continue };
             let is_skipped = review.is_skipped(mark.change);
@@ -68,10 +70,15 @@ impl Composer<'_> {
                     Tone::Faint if !is_skipped => Tone::Plain,
                     tone => tone,
                 };
-                if !is_skipped && !is_tinted {
-                    style.wash = Some(if is_leaving { Wash::Removed } else { Wash::Added });
+                if !is_skipped && tinted.is_none() {
+                    style.wash = Some(wash(mark));
                 }
             });
+        }
+        for words in review.emphases(&(start..start + length)) {
+            if let Some((range, mark)) = within(words, start, length).zip(tinted) {
+                inline.restyle(range, |style| style.wash = Some(wash(mark)));
+            }
         }
     }
 
@@ -98,8 +105,8 @@ impl Composer<'_> {
 
     fn add_controls(&mut self, review: &Review, index: usize) {
         let colors = self.colors;
-        let middle = self.row.height + CONTROLS_HEIGHT / 2.0;
-        self.row.height += CONTROLS_HEIGHT;
+        let middle = self.row.height + space::TIGHT + CONTROLS_HEIGHT / 2.0;
+        self.row.height += space::TIGHT + CONTROLS_HEIGHT;
         let y = middle - BUTTON_HEIGHT / 2.0;
         let pair = Rectangle {
             x: self.width - 2.0 * BUTTON_WIDTH,
@@ -142,4 +149,8 @@ impl Composer<'_> {
             }
         }
     }
+}
+
+fn wash(mark: &Mark) -> Wash {
+    if mark.side == Side::Added { Wash::Added } else { Wash::Removed }
 }

@@ -17,7 +17,7 @@ use std::ops::Range;
 use daybook_buffer::{Buffer, Prefix, Text};
 use daybook_look::Palette;
 
-use crate::markup::{Block, Inline, Style, Tables, touches, within};
+use crate::markup::{Block, Callouts, Inline, Style, Tables, touches, within};
 use crate::review::Review;
 use typesetter::{Face, Typesetter};
 
@@ -40,6 +40,7 @@ pub struct Scene<'a> {
 pub struct Workshop {
     typesetter: Typesetter,
     tables: Tables,
+    callouts: Callouts,
     /// The column widths of each table, by where it starts.
     columns: HashMap<usize, Vec<f32>>,
 }
@@ -61,6 +62,7 @@ impl Workshop {
     /// Call when the scene, the width or the colours have changed.
     pub fn reset(&mut self) {
         self.tables = Tables::default();
+        self.callouts = Callouts::default();
         self.columns.clear();
     }
 

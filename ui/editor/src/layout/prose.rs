@@ -7,7 +7,7 @@ use daybook_look::{Icon, Tone, font, radius, space};
 use iced::{Color, Point, Rectangle, Size};
 
 use super::typesetter::Face;
-use super::{Composer, Shape, Target};
+use super::{Composer, Shape, Spot, Target};
 use crate::markup::{Callout, Inline, Style};
 
 /// The width of one level of a list, and of its marker.
@@ -23,7 +23,7 @@ impl Composer<'_> {
     /// `heading` is its level and the length of its markup.
     pub(super) fn prose(&mut self, prefix: &Prefix, heading: Option<(usize, usize)>) {
         let (text, line) = (self.scene.buffer.text(), self.row.range.clone());
-        let callout = (prefix.quotes > 0).then(|| Callout::of(text, &line)).flatten();
+        let callout = (prefix.quotes > 0).then(|| self.workshop.callouts.of(text, &line)).flatten();
         let title = callout.and_then(|callout| Some((callout, callout.title_markup?)));
         let face = heading.map_or(Face::BODY, |(level, _)| Face::HEADINGS[level - 1]);
         let mut base = Style { bold: heading.is_some() || title.is_some(), ..Style::PLAIN };
@@ -37,7 +37,7 @@ impl Composer<'_> {
             self.row.height += space::SMALL;
         }
 
-        let mut left = self.add_prefix(prefix, face, callout.is_some());
+        let mut left = self.add_prefix(prefix, face);
         let content = prefix.end..self.source.len();
         let mut inline = self.parse(content.clone(), base);
         let hidden = !self.reveals(&line);
@@ -58,6 +58,7 @@ impl Composer<'_> {
         }
         let right = self.width - if callout.is_some() { space::MEDIUM } else { 0.0 };
         self.add_text(content, inline, face, left..right);
+        self.row.height += if heading.is_some() { space::TIGHT } else { 0.0 };
 
         if let Some(callout) = callout {
             let is_last = Callout::ends_at(text, &line);
@@ -65,7 +66,9 @@ impl Composer<'_> {
             let panel = Shape::fill(self.band(0.0..self.width), self.colors.tint(callout.tone));
             self.row.shapes.insert(0, panel.capped(radius::CONTROL, title.is_some(), is_last));
         }
-        self.add_quote_bars(usize::from(callout.is_some())..prefix.quotes);
+        if !self.reveals_prefix(prefix) {
+            self.add_quote_bars(usize::from(callout.is_some())..prefix.quotes);
+        }
     }
 
     pub(super) fn rule(&mut self) {
@@ -94,9 +97,14 @@ impl Composer<'_> {
         }
     }
 
-    /// Draws what stands before the content, and returns where the content starts.
-    fn add_prefix(&mut self, prefix: &Prefix, face: Face, is_callout: bool) -> f32 {
+    /// The caret at the start of the content leaves the prefix drawn: that is where typing begins.
+    fn reveals_prefix(&self, prefix: &Prefix) -> bool {
         let start = self.row.range.start;
+        prefix.end > 0 && self.reveals(&(start..start + prefix.end - 1))
+    }
+
+    /// Draws what stands before the content, and returns where the content starts.
+    fn add_prefix(&mut self, prefix: &Prefix, face: Face) -> f32 {
         let indentation = self.indentation(prefix);
         let marker = match prefix.marker {
             Some(Marker::Number(number, sign)) => {
@@ -109,14 +117,14 @@ impl Composer<'_> {
         let has_symbol = prefix.task.is_some() || matches!(prefix.marker, Some(Marker::Bullet(_)));
         let left = indentation + number_width + if has_symbol { LEVEL_WIDTH } else { 0.0 };
 
-        // The caret at the start of the content leaves the prefix drawn: that is where typing begins.
-        if prefix.end > 0 && self.reveals(&(start..start + prefix.end - 1)) {
+        if self.reveals_prefix(prefix) {
             let inline = Inline::literal(&self.source[..prefix.end], Style::PLAIN.toned(Tone::Faint));
             let fragment = self.fragment(0..prefix.end, inline, face, self.width * (1.0 - TEXT_SHARE_MIN));
-            let margin = if prefix.quotes > 0 && !is_callout { QUOTE_BAR_WIDTH + 1.0 } else { 0.0 };
-            let width = fragment.size().width;
-            let left = left.max((margin + width).ceil());
-            self.row.fragments.push(fragment.placed(left - width, self.row.height, 0.0..left));
+            // A marker stays at its level, whatever the width of the blanks before it.
+            let blanks = fragment.caret(Spot::before(self.row.range.start + prefix.indent.end)).x;
+            let x = if prefix.quotes > 0 { space::TIGHT } else { indentation + space::TIGHT - blanks };
+            let left = left.max((x + fragment.size().width).ceil());
+            self.row.fragments.push(fragment.placed(x, self.row.height, 0.0..left));
             return left;
         }
 

@@ -11,6 +11,8 @@ use unicode_segmentation::UnicodeSegmentation;
 
 /// How many shaped texts are gathered before those that were not used again are dropped.
 const GENERATION_TEXTS: usize = 400;
+/// U+2060, which is never drawn.
+const JOINER: char = '\u{2060}';
 /// Taller than any row.
 const UNBOUNDED_HEIGHT: f32 = 1_000_000.0;
 
@@ -46,6 +48,7 @@ struct Key {
 }
 
 pub struct Shaped {
+    pub text: String,
     pub paragraph: Paragraph,
     /// Never empty.
     pub lines: Vec<Vec<Cluster>>,
@@ -100,18 +103,33 @@ impl Typesetter {
     }
 }
 
+impl Span {
+    /// The shaper sets a word that is all ASCII in the font of its first letter, so ``(`code`)`` would lose its
+    /// monospace. A joiner makes it look at each letter.
+    fn needs_joiner_before(&self, next: &Self) -> bool {
+        let in_word = |character: char| character.is_ascii_graphic();
+        self.font != next.font && self.text.ends_with(in_word) && next.text.starts_with(in_word)
+    }
+}
+
 impl Shaped {
     fn new(key: &Key, serial: u16) -> Self {
         let (size, line_height) = (f32::from(key.face.size), f32::from(key.face.line_height));
-        let span = |span: &Span| {
+        let (mut text, mut joiners, mut spans) = (String::new(), Vec::new(), Vec::new());
+        for (index, span) in key.spans.iter().enumerate() {
+            let mut content = span.text.clone();
+            text.push_str(&content);
+            if key.spans.get(index + 1).is_some_and(|next| span.needs_joiner_before(next)) {
+                joiners.push(text.len() + joiners.len() * JOINER.len_utf8());
+                content.push(JOINER);
+            }
             let [red, green, blue, alpha] = span.color;
-            text::Span::<()>::new(span.text.clone())
-                .font(span.font)
-                .color(Color::from_rgba8(red, green, blue, f32::from(alpha) / 255.0))
-                .size(if span.is_reduced { size * Face::REDUCED } else { size })
-        };
+            let color = Color::from_rgba8(red, green, blue, f32::from(alpha) / 255.0);
+            let size = if span.is_reduced { size * Face::REDUCED } else { size };
+            spans.push(text::Span::<()>::new(content).font(span.font).color(color).size(size));
+        }
         let paragraph = Paragraph::with_spans(text::Text {
-            content: &key.spans.iter().map(span).collect::<Vec<_>>()[..],
+            content: &spans[..],
             // The software renderer repaints a paragraph only if its measures differ from the last one drawn
             // there; it never compares the words. A height of its own tells each one apart.
             bounds: Size::new(f32::from_bits(key.width), UNBOUNDED_HEIGHT + f32::from(serial)),
@@ -123,12 +141,13 @@ impl Shaped {
             shaping: text::Shaping::Advanced,
             wrapping: text::Wrapping::WordOrGlyph,
         });
-        let mut lines: Vec<_> = paragraph.buffer().layout_runs().map(|run| clusters(&run)).collect();
+        let mut lines: Vec<_> =
+            paragraph.buffer().layout_runs().map(|run| clusters(&run, &joiners)).collect();
         if lines.is_empty() {
             lines.push(Vec::new());
         }
         let is_right_to_left = paragraph.buffer().layout_runs().any(|run| run.rtl);
-        Self { paragraph, lines, line_height, is_right_to_left }
+        Self { text, paragraph, lines, line_height, is_right_to_left }
     }
 
     pub fn size(&self) -> Size {
@@ -137,7 +156,8 @@ impl Shaped {
 }
 
 /// One cluster a grapheme, in text order: marks join their letter, and a ligature is shared out evenly.
-fn clusters(run: &cosmic_text::LayoutRun) -> Vec<Cluster> {
+/// Their ranges leave out the `joiners`, which are given by where they start.
+fn clusters(run: &cosmic_text::LayoutRun, joiners: &[usize]) -> Vec<Cluster> {
     let mut clusters = Vec::with_capacity(run.glyphs.len());
     for glyphs in run.glyphs.chunk_by(|first, second| first.start == second.start) {
         let left = glyphs.iter().map(|glyph| glyph.x).fold(f32::INFINITY, f32::min);
@@ -148,7 +168,9 @@ fn clusters(run: &cosmic_text::LayoutRun) -> Vec<Cluster> {
         for (index, (offset, grapheme)) in text.grapheme_indices(true).enumerate() {
             let advance = index as f32 * width;
             let left = if is_right_to_left { right - advance - width } else { left + advance };
-            let range = start + offset..start + offset + grapheme.len();
+            let Err(earlier) = joiners.binary_search(&(start + offset)) else { continue };
+            let start = start + offset - earlier * JOINER.len_utf8();
+            let range = start..start + grapheme.len();
             clusters.push(Cluster { range, left, right: left + width, is_right_to_left });
         }
     }

@@ -4,7 +4,7 @@ use daybook_buffer::{Buffer, CodeBlock, Prefix, Text};
 use daybook_look::{Icon, Tone};
 
 /// How far above a quoted line its callout's title is looked for.
-const CALLOUT_LINES_MAX: usize = 60;
+const CALLOUT_LINES_MAX: usize = 500;
 const HEADING_LEVEL_MAX: usize = 6;
 
 /// The kind of block that a line is part of.
@@ -27,6 +27,13 @@ pub struct Callout {
     pub icon: Icon,
     /// On the title line, the length of `[!kind]` and of what follows it up to the title.
     pub title_markup: Option<usize>,
+}
+
+/// Finds the callout of a line. It remembers the last answer, so a screen of rows searches upward once.
+#[derive(Default)]
+pub struct Callouts {
+    /// A line, and the first line of its quote.
+    last: Option<(Range<usize>, Range<usize>)>,
 }
 
 impl Block {
@@ -59,14 +66,26 @@ impl Block {
     }
 }
 
-impl Callout {
+impl Callouts {
     /// The callout that a quoted line is part of.
-    pub fn of(text: &Text, line: &Range<usize>) -> Option<Self> {
-        let quoted =
-            text.lines_above(line).take(CALLOUT_LINES_MAX).take_while(|above| is_quoted(text, above));
-        let first = quoted.last().unwrap_or(line.clone());
-        let head = text.head(&first);
-        let content = &head[Prefix::parse(&head).end..];
+    pub fn of(&mut self, text: &Text, line: &Range<usize>) -> Option<Callout> {
+        let mut first = line.clone();
+        for above in text.lines_above(line).take(CALLOUT_LINES_MAX).take_while(|above| is_quoted(text, above))
+        {
+            if let Some((_, known)) = self.last.as_ref().filter(|(last, _)| *last == above) {
+                first = known.clone();
+                break;
+            }
+            first = above;
+        }
+        self.last = Some((line.clone(), first.clone()));
+        Callout::parse(&text.head(&first), first == *line)
+    }
+}
+
+impl Callout {
+    fn parse(head: &str, is_title: bool) -> Option<Self> {
+        let content = &head[Prefix::parse(head).end..];
         let (kind, title) = content.strip_prefix("[!")?.split_once(']')?;
         let markup = content.len() - title.trim_start_matches(['+', '-']).trim_start().len();
         let (tone, icon) = match kind.to_ascii_lowercase().as_str() {
@@ -78,7 +97,7 @@ impl Callout {
             "quote" | "cite" => (Tone::Muted, Icon::Quote),
             _ => (Tone::Accent, Icon::Info),
         };
-        Some(Self { tone, icon, title_markup: (first == *line).then_some(markup) })
+        Some(Self { tone, icon, title_markup: is_title.then_some(markup) })
     }
 
     pub fn ends_at(text: &Text, line: &Range<usize>) -> bool {

@@ -4,7 +4,7 @@ mod block;
 mod inline;
 mod table;
 
-pub use block::{Block, Callout};
+pub use block::{Block, Callout, Callouts};
 pub use inline::{Inline, Link, Style, Wash};
 pub use table::{Table, Tables};
 

@@ -15,6 +15,8 @@ pub struct Review {
     woven: Buffer,
     /// In text order, never overlapping.
     marks: Vec<Mark>,
+    /// The words that differ, where old and new lines are shown apart. In text order.
+    emphases: Vec<Range<usize>>,
     changes: Vec<Shown>,
     current: usize,
     /// The accepted text, while its write is not yet confirmed.
@@ -45,8 +47,16 @@ struct Shown {
 
 impl Review {
     pub fn new(edit: &NoteEdit) -> Self {
-        let Weave { text, marks, changes } = Weave::new(edit);
-        Self { edit: edit.clone(), woven: Buffer::new(&text), marks, changes, current: 0, provisional: None }
+        let Weave { text, marks, emphases, changes } = Weave::new(edit);
+        Self {
+            edit: edit.clone(),
+            woven: Buffer::new(&text),
+            marks,
+            emphases,
+            changes,
+            current: 0,
+            provisional: None,
+        }
     }
 
     pub fn buffer(&self) -> &Buffer {
@@ -119,6 +129,11 @@ impl Review {
     pub fn marks(&self, range: &Range<usize>) -> impl Iterator<Item = &Mark> + use<'_> {
         let (first, end) = (self.marks.partition_point(|mark| mark.range.end <= range.start), range.end);
         self.marks[first..].iter().take_while(move |mark| mark.range.start < end)
+    }
+
+    pub fn emphases(&self, range: &Range<usize>) -> &[Range<usize>] {
+        let first = self.emphases.partition_point(|words| words.end <= range.start);
+        &self.emphases[first..self.emphases.partition_point(|words| words.start < range.end).max(first)]
     }
 
     /// The mark, of a change that is kept, that covers all of `range`.

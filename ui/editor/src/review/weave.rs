@@ -1,17 +1,22 @@
 //! Weaves the old and new text of an edit into one Markdown text, which is then laid out like any note.
 
+use std::mem;
 use std::ops::Range;
 
 use daybook_buffer::{Prefix, alignments};
-use daybook_markdown::diff::{self, Kind};
+use daybook_markdown::diff::{self, Kind, Span};
 use daybook_model::edit::{Change, NoteEdit, Unit};
 
 use super::{Mark, Shown, Side};
+
+/// Lines that keep less than this part of their text are rewritten, and read better whole.
+const KEPT_SHARE_MIN: f32 = 0.3;
 
 #[derive(Default)]
 pub(super) struct Weave {
     pub text: String,
     pub marks: Vec<Mark>,
+    pub emphases: Vec<Range<usize>>,
     pub changes: Vec<Shown>,
 }
 
@@ -35,19 +40,41 @@ impl Weave {
         match &rows {
             Some(rows) => self.table(rows, if new.trim().is_empty() { old } else { new }),
             // A fence woven into another line would stop being one, and turn the rest of the note into code.
-            None if fences(old) != fences(new) => {
-                self.push(Kind::Removed, old);
-                if !old.is_empty() && !old.ends_with(['\r', '\n']) {
-                    self.push(Kind::Context, "\n");
+            None if fences(old) != fences(new) => self.apart(&diff::words(old, new)),
+            None => {
+                for run in line_runs(&diff::words(old, new)) {
+                    if reads_inline(&run) {
+                        run.iter().for_each(|span| self.push(span.kind, &span.text));
+                    } else {
+                        self.apart(&run);
+                    }
                 }
-                self.push(Kind::Added, new);
             }
-            None => diff::words(old, new).iter().for_each(|span| self.push(span.kind, &span.text)),
         }
         let woven = start..self.text.len();
         let lines = without_blank_lines(&self.text[start..]);
         let visible = start + lines.start..start + lines.end;
         self.changes.push(Shown { woven, visible, is_grid: rows.is_some(), is_skipped: false });
+    }
+
+    /// Shows the old lines and then the new ones, with the words that differ emphasised.
+    fn apart(&mut self, spans: &[Span]) {
+        let shares_words =
+            spans.iter().any(|span| span.kind == Kind::Context && !span.text.trim().is_empty());
+        let start = self.text.len();
+        for kind in [Kind::Removed, Kind::Added] {
+            if self.text.len() > start && !self.text.ends_with(['\r', '\n']) {
+                self.push(Kind::Context, "\n");
+            }
+            let mut end = self.text.len();
+            for span in side(spans, kind) {
+                end += span.text.len();
+                if shares_words && span.kind == kind {
+                    self.emphases.push(end - span.text.len()..end);
+                }
+            }
+            self.push(kind, &side_text(spans, kind));
+        }
     }
 
     /// `source` lends the table its alignments and the blank lines around it.
@@ -84,6 +111,47 @@ impl Weave {
         };
         self.marks.push(Mark { range, side, change: self.changes.len() });
     }
+}
+
+/// Splits `spans` wherever the old and the new text are both at the start of a line.
+fn line_runs(spans: &[Span]) -> Vec<Vec<Span>> {
+    let (mut runs, mut run) = (Vec::new(), Vec::new());
+    let (mut is_old_open, mut is_new_open) = (false, false);
+    for Span { kind, text } in spans {
+        for line in text.split_inclusive('\n') {
+            run.push(Span { kind: *kind, text: line.to_owned() });
+            let is_open = !line.ends_with('\n');
+            is_old_open = if *kind == Kind::Added { is_old_open } else { is_open };
+            is_new_open = if *kind == Kind::Removed { is_new_open } else { is_open };
+            if !is_old_open && !is_new_open {
+                runs.push(mem::take(&mut run));
+            }
+        }
+    }
+    runs.push(run);
+    runs
+}
+
+/// Whether old and new words can share their lines. Two markers at the start of one, as in `##-`, cannot.
+fn reads_inline(run: &[Span]) -> bool {
+    let [old, new] = [Kind::Removed, Kind::Added].map(|kind| side_text(run, kind));
+    let kept = side_text(run, Kind::Context).len();
+    markers(&old) == markers(&new) && kept as f32 >= old.len().min(new.len()) as f32 * KEPT_SHARE_MIN
+}
+
+/// The quote, list and heading signs that start `text`.
+fn markers(text: &str) -> &str {
+    let content = text[Prefix::parse(text).end..].trim_start_matches('#');
+    &text[..text.len() - content.len()]
+}
+
+/// The spans of one version: those of `kind`, and those that both have.
+fn side(spans: &[Span], kind: Kind) -> impl Iterator<Item = &Span> {
+    spans.iter().filter(move |span| span.kind == kind || span.kind == Kind::Context)
+}
+
+fn side_text(spans: &[Span], kind: Kind) -> String {
+    side(spans, kind).map(|span| span.text.as_str()).collect()
 }
 
 fn without_blank_lines(text: &str) -> Range<usize> {

@@ -35,6 +35,12 @@ fn markup_shows_where_the_caret_touches_it() {
 }
 
 #[test]
+fn a_font_can_change_inside_a_word() {
+    let width = |note: &str| Window::new(note).place_of("(iiii)").width;
+    assert!(width("(`iiii`)\n‸") > width("(iiii)\n‸") * 1.3);
+}
+
+#[test]
 fn a_fence_typed_above_turns_what_follows_into_code() {
     let mut window = Window::new("‸\n**a**");
     window.write("```");

@@ -102,7 +102,7 @@ fn a_whole_note_review_shows_markers_and_no_controls() {
     let (mut window, _) =
         reviewing("# Title\n\n- **a**\n\nb\n", Review::Whole, Unit::Block, &[("b\n", "## b\n")]);
     window.press(Modifiers::ALT, Named::Enter);
-    assert_eq!(window.screen(), ["# Title", "- ", "**a**", "## b"]);
+    assert_eq!(window.screen(), ["# Title", "- ", "**a**", "b", "## b"]);
     assert!(window.editor.skipped().is_empty());
 }
 

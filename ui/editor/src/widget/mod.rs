@@ -76,7 +76,11 @@ impl Widget<Message, Theme, Renderer> for Page<'_> {
     }
 
     fn layout(&mut self, tree: &mut Tree, _renderer: &Renderer, limits: &layout::Limits) -> layout::Node {
-        self.editor.set_focused(tree.state.downcast_ref::<State>().is_focused);
+        let state = tree.state.downcast_mut::<State>();
+        if self.editor.is_focus_taken.take() {
+            state.unfocus();
+        }
+        self.editor.set_focused(state.is_focused);
         self.editor.viewport.borrow_mut().resize(limits.max());
         layout::Node::new(self.editor.arranged().size())
     }
@@ -94,11 +98,7 @@ impl Widget<Message, Theme, Renderer> for Page<'_> {
             for (origin, shaped) in row.texts() {
                 let area =
                     Rectangle::new(origin + corner + (bounds.position() - Point::ORIGIN), shaped.size());
-                operation.text(
-                    None,
-                    area,
-                    shaped.paragraph.buffer().lines.first().map_or("", |line| line.text()),
-                );
+                operation.text(None, area, &shaped.text);
             }
         }
     }

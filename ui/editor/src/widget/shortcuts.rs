@@ -10,6 +10,8 @@ use crate::keys::Press;
 pub struct Shortcuts<'a, Bind> {
     pub content: Element<'a, Message>,
     pub bind: Bind,
+    /// Sent when something inside takes a click.
+    pub on_click: Message,
 }
 
 impl<Bind: Fn(&Press) -> Option<Message>> Widget<Message, Theme, Renderer> for Shortcuts<'_, Bind> {
@@ -69,6 +71,9 @@ impl<Bind: Fn(&Press) -> Option<Message>> Widget<Message, Theme, Renderer> for S
         self.content
             .as_widget_mut()
             .update(tree, event, layout, cursor, renderer, clipboard, shell, viewport);
+        if shell.is_event_captured() && matches!(event, Event::Mouse(mouse::Event::ButtonPressed(_))) {
+            shell.publish(self.on_click.clone());
+        }
     }
 
     fn mouse_interaction(
