@@ -2,11 +2,11 @@
 
 /// Each heading's text, with the byte offset of its line. Frontmatter and fenced code are passed over.
 pub fn headings(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let mut start = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-    let first_line = start;
+    let body = body_start(text);
+    let mut start = body;
     let mut fence: Option<&str> = None;
     let mut paragraph: Option<(usize, &str)> = None;
-    memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).filter_map(move |end| {
+    line_ends(text, body).filter_map(move |end| {
         let (offset, line) = (start, text[start..end].trim_ascii());
         start = end + 1;
         let above = paragraph.take();
@@ -15,7 +15,6 @@ pub fn headings(text: &str) -> impl Iterator<Item = (usize, &str)> {
         match (fence, marker) {
             (Some(opening), _) if line.starts_with(opening) && run == line.len() => fence = None,
             (Some(_), _) => {}
-            (None, b'-') if offset == first_line && line == "---" => fence = Some(line),
             (None, b'`' | b'~') if run >= 3 && !line[run..].contains('`') => fence = Some(&line[..run]),
             (None, b'#') if run <= 6 && line[run..].starts_with([' ', '\t']) => {
                 let title = line[run..].trim_ascii();
@@ -28,4 +27,21 @@ pub fn headings(text: &str) -> impl Iterator<Item = (usize, &str)> {
         }
         None
     })
+}
+
+/// Where the note's text starts, past a byte-order mark and frontmatter.
+pub fn body_start(text: &str) -> usize {
+    let start = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
+    let mut lines = text[start..].split_inclusive('\n');
+    let Some(opening) = lines.next().filter(|line| line.trim_end() == "---") else { return start };
+    let mut end = start + opening.len();
+    let is_closed = lines.any(|line| {
+        end += line.len();
+        line.trim_end() == "---"
+    });
+    if is_closed { end } else { start }
+}
+
+fn line_ends(text: &str, from: usize) -> impl Iterator<Item = usize> {
+    memchr::memchr_iter(b'\n', &text.as_bytes()[from..]).map(move |end| from + end).chain([text.len()])
 }

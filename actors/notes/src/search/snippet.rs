@@ -6,6 +6,7 @@ use super::Hit;
 use super::fold::{Unfolder, fold};
 use super::query::{Query, fit};
 use crate::NotePath;
+use crate::headings::body_start;
 
 const SNIPPET_CHARS_MAX: usize = 160;
 /// Kept short so that the match is still in view in a narrow list.
@@ -36,10 +37,7 @@ fn unfold(unfolder: &mut Unfolder, range: Range<usize>) -> Range<usize> {
 
 /// Where the note's text begins, past any frontmatter.
 fn opening(text: &str) -> Range<usize> {
-    let body = text.trim_start_matches('\u{feff}');
-    let body =
-        body.strip_prefix("---").and_then(|rest| rest.split_once("\n---")).map_or(body, |(_, rest)| rest);
-    let start = text.len() - body.trim_start().len();
+    let start = text.len() - text[body_start(text)..].trim_start().len();
     start..start
 }
 

@@ -30,10 +30,10 @@ fn an_edit_is_only_proposed_and_once_accepted_changes_only_its_bytes() {
     let before = "\u{feff}---\r\ntags: [a\r\n---\r\nOld\r\n";
     let (scratch, access) = (Scratch::with(&[("a.md", before)]), Access::default());
     let page = scratch.answer("read_note_blocks", json!({"path": "./a.md"}), &access);
-    let id = &page["blocks"][0]["id"];
+    let id = &page["blocks"][1]["id"];
     let block =
         json!({"id": id, "type": "paragraph", "text": "Old", "depth": 0, "parent": null, "editable": true});
-    assert_eq!(page, json!({"blocks": [block]}));
+    assert_eq!(page, json!({"blocks": [page["blocks"][0], block]}));
 
     let update = |text| json!([{"op": "update", "id": id, "type": "paragraph", "text": text}]);
     assert_eq!(

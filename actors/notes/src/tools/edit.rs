@@ -25,13 +25,13 @@ pub(super) const READ_NOTE_BLOCKS: Tool = Tool {
 
 pub(super) const EDIT_BLOCKS: Tool = Tool {
     name: "edit_blocks",
-    description: r##"Propose changes to one existing note. Get block IDs from read_note_blocks first, touch only the blocks that need it, and put all the changes to a note in one call. `text` is inline Markdown, without the block's own marker such as "# " or "- ".
-Rewrite a block: {"op":"update","id":"ID","type":"paragraph","text":"New text"}. A list item is updated as bulletListItem, numberedListItem or checkListItem.
-Rewrite a table in place: {"op":"update","id":"ID","type":"table","table":{"headers":["A"],"rows":[["1"]]}}. If it was read with `table.rich`, send `rich` back too.
-Add after a block, or first in the note with "after":null: {"op":"insert","after":"ID","type":"bulletList","items":["a","b"]}. A checklist's items are {"text":"a","checked":false}.
-Remove: {"op":"delete","ids":["ID"]}.
+    description: r##"Propose changes to one existing note. Get block IDs from read_note_blocks first, touch only the blocks that need it, and put all the changes in one call. `text` is inline Markdown, without the block's marker such as "# " or "- ".
+Rewrite a block, giving the type it was read with: {"op":"update","id":"ID","type":"paragraph","text":"New text"}
+Rewrite a table in place: {"op":"update","id":"ID","type":"table","table":{"headers":["A"],"rows":[["1"]]}}
+Add after a block: {"op":"insert","after":"ID","type":"bulletList","items":["a","b"]}. Use "after":null for the start, or "at":"end". A checklist's items are {"text":"a","checked":false}.
+Remove: {"op":"delete","ids":["ID"]}
 Change type, keeping the text: {"op":"convert","ids":["ID"],"type":"heading","level":2}, to paragraph, quote, heading, bulletList, numberedList or checklist.
-The user reviews the change. The resulting `status` is applied, pending (still awaiting review: do not send it again), rejected or no-op."##,
+The user reviews the change. The resulting `status` is applied, pending (awaiting review: do not send it again), rejected or no-op."##,
     parameters: &[
         PATH,
         Parameter { name: "ops", required: true, schema: daybook_markdown::operations_schema },
