@@ -15,6 +15,7 @@ mod table;
 
 pub use edit::{create, operations_schema, replace_selection};
 pub use limits::{NOTE_BYTES_MAX, NOTE_LINES_MAX};
+pub use note::frontmatter::range as frontmatter_range;
 pub use page::{ListedBlock, Page};
 pub use refusal::Refusal;
 pub use revert::{Conflict, revert};

@@ -2,7 +2,7 @@
 
 /// Each heading's text, with the byte offset of its line. Frontmatter and fenced code are passed over.
 pub fn headings(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let body = body_start(text);
+    let body = daybook_markdown::frontmatter_range(text).end;
     let mut start = body;
     let mut fence: Option<&str> = None;
     let mut paragraph: Option<(usize, &str)> = None;
@@ -27,19 +27,6 @@ pub fn headings(text: &str) -> impl Iterator<Item = (usize, &str)> {
         }
         None
     })
-}
-
-/// Where the note's text starts, past a byte-order mark and frontmatter.
-pub fn body_start(text: &str) -> usize {
-    let start = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
-    let mut lines = text[start..].split_inclusive('\n');
-    let Some(opening) = lines.next().filter(|line| line.trim_end() == "---") else { return start };
-    let mut end = start + opening.len();
-    let is_closed = lines.any(|line| {
-        end += line.len();
-        line.trim_end() == "---"
-    });
-    if is_closed { end } else { start }
 }
 
 fn line_ends(text: &str, from: usize) -> impl Iterator<Item = usize> {

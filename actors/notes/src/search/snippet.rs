@@ -6,7 +6,6 @@ use super::Hit;
 use super::fold::{Unfolder, fold};
 use super::query::{Query, fit};
 use crate::NotePath;
-use crate::headings::body_start;
 
 const SNIPPET_CHARS_MAX: usize = 160;
 /// Kept short so that the match is still in view in a narrow list.
@@ -37,7 +36,7 @@ fn unfold(unfolder: &mut Unfolder, range: Range<usize>) -> Range<usize> {
 
 /// Where the note's text begins, past any frontmatter.
 fn opening(text: &str) -> Range<usize> {
-    let start = text.len() - text[body_start(text)..].trim_start().len();
+    let start = text.len() - text[daybook_markdown::frontmatter_range(text).end..].trim_start().len();
     start..start
 }
 

@@ -48,7 +48,7 @@ pub enum ReadOnly {
     /// The text has U+FFFD in place of the bytes that could not be read.
     #[error("The file is not UTF-8 text. Save it as UTF-8 in another editor to edit it here.")]
     NotUtf8,
-    #[error("The file is marked read-only. Change its permissions to edit it.")]
+    #[error("The file is read-only. Change its permissions to edit it.")]
     Permissions,
 }
 
@@ -78,7 +78,7 @@ impl Vault {
         let mut bytes = Vec::new();
         let (_, metadata) = self.read_resolved(&path, &mut bytes)?;
         let (text, read_only) = match String::from_utf8(bytes) {
-            Ok(text) => (text, metadata.permissions().readonly().then_some(ReadOnly::Permissions)),
+            Ok(text) => (text, self.is_protected(&path, &metadata).then_some(ReadOnly::Permissions)),
             Err(error) => (String::from_utf8_lossy(error.as_bytes()).into_owned(), Some(ReadOnly::NotUtf8)),
         };
         Ok(Note { path, text, read_only })
@@ -92,6 +92,12 @@ impl Vault {
             io::ErrorKind::FileTooLarge => VaultError::TooLarge(path.clone()),
             _ => VaultError::io("read", path, error),
         })
+    }
+
+    fn is_protected(&self, path: &NotePath, metadata: &Metadata) -> bool {
+        let folder = self.open_folder(path.folder().as_str());
+        metadata.permissions().readonly()
+            || folder.is_ok_and(|folder| platform::denies_writing(&folder, path.name()))
     }
 
     pub(crate) fn catalog(&self) -> &Catalog {

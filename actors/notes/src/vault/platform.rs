@@ -17,6 +17,24 @@ pub fn without_waiting() -> OpenOptions {
     OpenOptions::new()
 }
 
+/// Whether the file's owner, or its file system, keeps this user from writing it.
+#[cfg(unix)]
+pub fn denies_writing(folder: &Dir, name: &str) -> bool {
+    use rustix::fs::{Access, AtFlags, accessat};
+    use rustix::io::Errno;
+    matches!(
+        accessat(folder, name, Access::WRITE_OK, AtFlags::empty()),
+        Err(Errno::ACCESS | Errno::PERM | Errno::ROFS)
+    )
+}
+
+#[cfg(not(unix))]
+pub fn denies_writing(folder: &Dir, name: &str) -> bool {
+    folder
+        .open_with(name, OpenOptions::new().write(true))
+        .is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
+}
+
 /// Makes the folder's list of names durable. Windows has no such call; NTFS journals its renames.
 pub fn sync_folder(folder: &Dir) -> io::Result<()> {
     if cfg!(windows) {

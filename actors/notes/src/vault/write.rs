@@ -85,13 +85,11 @@ impl Vault {
         if text == base {
             return Ok(());
         }
-        let folder = self.prepare_folder(&path.folder())?;
-        // Renaming needs no right to the file itself, so ask whether this user may write it.
-        let opened = folder.open_with(path.name(), platform::without_waiting().write(true)).map(drop);
-        let denied = opened.is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied);
-        if denied || metadata.permissions().readonly() {
+        // Renaming needs no right to the file itself, so the system would not refuse for us.
+        if self.is_protected(path, &metadata) {
             return Err(read_only(ReadOnly::Permissions));
         }
+        let folder = self.prepare_folder(&path.folder())?;
         let staged = Staged::new(&folder, text, Some(&file));
         // Windows will not replace a file that is open.
         drop(file);
