@@ -7,6 +7,7 @@ mod catalog;
 mod error;
 mod headings;
 mod link;
+pub mod open_note;
 mod path;
 mod quick_open;
 pub mod sample;
