@@ -1,5 +1,9 @@
 //! The `daybook` program: a window, or one command.
 
+use daybook_window::Launch;
+
 fn main() -> std::process::ExitCode {
-    daybook_cli::main(|_profile, _vault| Ok(()))
+    daybook_cli::main(|profile, vault| {
+        Ok(daybook_window::run(Launch { profile, vault, guests: daybook_cli::serve })?)
+    })
 }

@@ -137,11 +137,10 @@ pub fn list_row<'a, Message: Clone + 'a>(
     content: impl Into<Element<'a, Message>>,
     selected: bool,
 ) -> widget::Button<'a, Message> {
-    let kind = if selected { Kind::Selected } else { Kind::Ghost };
     widget::button(content)
         .width(Length::Fill)
         .padding([space::TIGHT + space::HAIR, space::SMALL])
-        .style(move |theme, status| style(kind, theme, status))
+        .style(move |theme, status| row_style(selected, theme, status))
 }
 
 /// Makes any element a Tab stop that Enter or Space presses.
@@ -150,6 +149,11 @@ pub fn focusable<'a, Message: Clone + 'a>(
     on_press: Message,
 ) -> Element<'a, Message> {
     Element::new(FocusRing::new(content, None, Some(on_press)))
+}
+
+/// The style of [`list_row`], for a button that is laid out by hand.
+pub fn row_style(selected: bool, theme: &Theme, status: Status) -> Style {
+    style(if selected { Kind::Selected } else { Kind::Ghost }, theme, status)
 }
 
 fn style(kind: Kind, theme: &Theme, status: Status) -> Style {

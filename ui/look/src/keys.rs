@@ -13,7 +13,13 @@ pub struct Keys<'a, Message> {
     content: Element<'a, Message>,
     when: When,
     handler: Box<dyn Fn(Press) -> Option<Message> + 'a>,
-    focus: Option<(Id, fn(bool) -> Message)>,
+    focus: Option<TabStop<Message>>,
+    inert: bool,
+}
+
+struct TabStop<Message> {
+    id: Id,
+    on_focus: fn(bool) -> Option<Message>,
 }
 
 /// Which presses the handler is offered.
@@ -46,7 +52,7 @@ pub fn keys<'a, Message>(
     when: When,
     handler: impl Fn(Press) -> Option<Message> + 'a,
 ) -> Keys<'a, Message> {
-    Keys { content: content.into(), when, handler: Box::new(handler), focus: None }
+    Keys { content: content.into(), when, handler: Box::new(handler), focus: None, inert: false }
 }
 
 impl Press {
@@ -72,8 +78,13 @@ impl Press {
 
 impl<Message> Keys<'_, Message> {
     /// Makes the content one Tab stop, as a list is. `on_focus` hears when it gains or loses the keyboard.
-    pub fn focusable(self, id: impl Into<Id>, on_focus: fn(bool) -> Message) -> Self {
-        Self { focus: Some((id.into(), on_focus)), ..self }
+    pub fn focusable(self, id: impl Into<Id>, on_focus: fn(bool) -> Option<Message>) -> Self {
+        Self { focus: Some(TabStop { id: id.into(), on_focus }), ..self }
+    }
+
+    /// Hides the content from the keyboard, as behind a dialog. What had the focus has it again afterwards.
+    pub fn inert(self, inert: bool) -> Self {
+        Self { inert, ..self }
     }
 
     fn holds_focus(&mut self, tree: &mut Tree, layout: Layout<'_>, renderer: &Renderer) -> bool {
@@ -146,7 +157,10 @@ impl<Message> Widget<Message, Theme, Renderer> for Keys<'_, Message> {
         renderer: &Renderer,
         operation: &mut dyn Operation,
     ) {
-        if let Some((id, _)) = &self.focus {
+        if self.inert {
+            return;
+        }
+        if let Some(TabStop { id, .. }) = &self.focus {
             operation.focusable(Some(id), layout.bounds(), &mut tree.state.downcast_mut::<State>().focused);
         }
         self.content.as_widget_mut().operate(&mut tree.children[0], layout, renderer, operation);
@@ -163,14 +177,19 @@ impl<Message> Widget<Message, Theme, Renderer> for Keys<'_, Message> {
         shell: &mut Shell<'_, Message>,
         viewport: &Rectangle,
     ) {
-        if let Some((_, on_focus)) = self.focus {
+        if self.inert
+            && matches!(event, Event::Keyboard(keyboard::Event::KeyPressed { .. }) | Event::InputMethod(_))
+        {
+            return;
+        }
+        if let Some(TabStop { on_focus, .. }) = self.focus {
             let state = tree.state.downcast_mut::<State>();
             if let Event::Mouse(mouse::Event::ButtonPressed(_)) = event {
                 state.focused.0 = cursor.is_over(layout.bounds());
             }
             if state.reported != state.focused.0 {
                 state.reported = state.focused.0;
-                shell.publish(on_focus(state.reported));
+                on_focus(state.reported).into_iter().for_each(|message| shell.publish(message));
             }
         }
         let press = Press::of(event).filter(|_| !shell.is_event_captured());

@@ -1,1 +1,75 @@
 //! The desktop window.
+//!
+//! It must never hold a rule, and its thread never waits on a disk, the network or the keychain. Screens own
+//! drafts and focus and return an `Action`; only the `shell` talks to the engine.
+
+mod app;
+mod background;
+mod command;
+mod dialog;
+mod diff;
+mod panes;
+mod picker;
+mod saved;
+mod shell;
+mod tab_strip;
+#[cfg(test)]
+mod tests;
+mod welcome;
+mod workspace;
+
+use std::path::PathBuf;
+
+use daybook_engine::sharing::Host;
+use iced::{Size, window};
+
+use app::App;
+
+const SIZE: Size = Size::new(1280.0, 820.0);
+const SIZE_MIN: Size = Size::new(800.0, 500.0);
+
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub profile: PathBuf,
+    /// Without one, the last vault opens.
+    pub vault: Option<PathBuf>,
+    /// Serves the commands that other processes forward while the window holds the profile.
+    pub guests: Host,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("There is no display to open a window on. `daybook --help` lists the commands that need none.")]
+    NoDisplay,
+    #[error("The window could not be opened: {0}")]
+    Graphics(#[from] iced::Error),
+}
+
+/// Shows the window until it is closed. Call it on the main thread, outside any async runtime.
+pub fn run(launch: Launch) -> Result<(), Error> {
+    // Without this check the windowing library would panic.
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(target_os = "linux") && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+    {
+        return Err(Error::NoDisplay);
+    }
+    let window = window::Settings {
+        size: SIZE,
+        min_size: Some(SIZE_MIN),
+        exit_on_close_request: false,
+        #[cfg(target_os = "linux")]
+        platform_specific: window::settings::PlatformSpecific {
+            application_id: "daybook".into(),
+            ..Default::default()
+        },
+        ..window::Settings::default()
+    };
+    iced::application(move || App::new(launch.clone()), App::update, App::view)
+        .settings(daybook_look::font::settings())
+        .window(window)
+        .title(App::title)
+        .theme(App::theme)
+        .subscription(App::subscription)
+        .run()
+        .map_err(Error::from)
+}

@@ -1,0 +1,197 @@
+//! The window from its first frame, which does not wait for the engine.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::time::Duration;
+
+use daybook_engine::sharing::Owner;
+use daybook_engine::{Engine, Error};
+use daybook_look::keys::{When, keys};
+use daybook_look::{Icon, button, surface};
+use daybook_model::Channel;
+use iced::futures::{SinkExt, Stream};
+use iced::keyboard::key::Named;
+use iced::theme::Mode;
+use iced::widget::container;
+use iced::{Element, Size, Subscription, Task, Theme, event, system, window};
+
+use crate::background::blocking;
+use crate::command::Command;
+use crate::saved::Appearance;
+use crate::shell::{self, Shell};
+use crate::{Launch, SIZE};
+
+/// The profile's lock cannot be waited on, so it is tried this often while another process holds it.
+const LOCK_RETRY: Duration = Duration::from_millis(250);
+
+pub struct App {
+    pub attempt: Attempt,
+    pub state: State,
+    system: Mode,
+    size: Size,
+}
+
+pub enum State {
+    Opening,
+    /// Names the process that holds the profile.
+    Waiting(String),
+    Failed(String),
+    Running(Box<Shell>),
+}
+
+/// One try at opening the profile.
+#[derive(Clone)]
+pub struct Attempt {
+    launch: Launch,
+    number: u32,
+}
+
+#[derive(Clone)]
+pub enum Message {
+    Waiting(String),
+    Failed(String),
+    Opened(Engine),
+    Retry,
+    SystemTheme(Mode),
+    Resized(Size),
+    Unfocused,
+    CloseRequested,
+    Shell(shell::Message),
+}
+
+impl App {
+    pub fn new(launch: Launch) -> (Self, Task<Message>) {
+        let attempt = Attempt { launch, number: 0 };
+        let app = Self { attempt, state: State::Opening, system: Mode::None, size: SIZE };
+        (app, system::theme().map(Message::SystemTheme))
+    }
+
+    pub fn update(&mut self, message: Message) -> Task<Message> {
+        match message {
+            Message::Waiting(owner) => self.state = State::Waiting(owner),
+            Message::Failed(cause) => self.state = State::Failed(cause),
+            Message::Retry => (self.state, self.attempt.number) = (State::Opening, self.attempt.number + 1),
+            Message::SystemTheme(mode) => self.system = mode,
+            Message::Opened(engine) => {
+                let (shell, task) = Shell::new(engine, self.attempt.launch.vault.clone(), self.size);
+                self.state = State::Running(Box::new(shell));
+                return task.map(Message::Shell);
+            }
+            Message::Resized(size) => {
+                self.size = size;
+                return self.forward(shell::Message::Resized(size));
+            }
+            Message::Unfocused => return self.forward(shell::Message::Unfocused),
+            Message::CloseRequested if !matches!(self.state, State::Running(_)) => return iced::exit(),
+            Message::CloseRequested => return self.forward(shell::Message::Command(Command::Quit)),
+            Message::Shell(message) => return self.forward(message),
+        }
+        Task::none()
+    }
+
+    fn forward(&mut self, message: shell::Message) -> Task<Message> {
+        match &mut self.state {
+            State::Running(shell) => shell.update(message).map(Message::Shell),
+            _ => Task::none(),
+        }
+    }
+
+    pub fn view(&self) -> Element<'_, Message> {
+        let content = match &self.state {
+            State::Running(shell) => return shell.view(&self.theme()).map(Message::Shell),
+            // This lasts a frame or two, and words would only flash.
+            State::Opening => iced::widget::space().into(),
+            State::Waiting(owner) => surface::empty_state(
+                Icon::Hourglass,
+                format!("Waiting for {owner}"),
+                "It is using your Daybook profile. This window opens by itself as soon as that ends.",
+                [button::secondary("Quit").on_press(Message::CloseRequested).into()],
+            ),
+            State::Failed(cause) => surface::empty_state(
+                Icon::CircleAlert,
+                "Daybook could not open its profile",
+                format!("{cause}\nYour notes are untouched. `daybook doctor` can say more."),
+                [button::primary("Retry").on_press(Message::Retry).into()],
+            ),
+        };
+        let screen = container(content).center(iced::Fill).style(surface::panel);
+        keys(screen, When::First, |press| match self.state {
+            _ if Command::for_press(press) == Some(Command::Quit) => Some(Message::CloseRequested),
+            State::Failed(_) if press.plain() == Some(Named::Enter) => Some(Message::Retry),
+            _ => None,
+        })
+        .into()
+    }
+
+    pub fn title(&self) -> String {
+        match &self.state {
+            State::Running(shell) => shell.title(),
+            _ => "Daybook".into(),
+        }
+    }
+
+    pub fn theme(&self) -> Theme {
+        let appearance = match &self.state {
+            State::Running(shell) => shell.appearance(),
+            _ => Appearance::System,
+        };
+        daybook_look::theme(match appearance {
+            Appearance::System => self.system,
+            Appearance::Light => Mode::Light,
+            Appearance::Dark => Mode::Dark,
+        })
+    }
+
+    pub fn subscription(&self) -> Subscription<Message> {
+        let window = event::listen_with(|event, _, _| match event {
+            iced::Event::Window(window::Event::Opened { size, .. } | window::Event::Resized(size)) => {
+                Some(Message::Resized(size))
+            }
+            iced::Event::Window(window::Event::Unfocused) => Some(Message::Unfocused),
+            iced::Event::Window(window::Event::CloseRequested) => Some(Message::CloseRequested),
+            _ => None,
+        });
+        // A subscription starts before the window is made and a task only after, so the two overlap this way.
+        let opening = Subscription::run_with(self.attempt.clone(), Attempt::run);
+        Subscription::batch([window, opening, system::theme_changes().map(Message::SystemTheme)])
+    }
+}
+
+impl Attempt {
+    pub fn run(&self) -> impl Stream<Item = Message> + use<> {
+        let Launch { profile, guests, .. } = self.launch.clone();
+        iced::stream::channel(1, async move |mut output| {
+            let mut told = String::new();
+            let outcome = loop {
+                match Engine::own(&profile, Channel::Window, guests).await {
+                    Ok(engine) => break Message::Opened(engine),
+                    Err(Error::Locked) => {}
+                    Err(error) => break Message::Failed(error.to_string()),
+                }
+                let profile = profile.clone();
+                let owner = blocking(move || Owner::of(&profile)).await;
+                let owner = owner.map_or_else(|| "another Daybook process".into(), |owner| owner.to_string());
+                if owner != told {
+                    told.clone_from(&owner);
+                    let _ = output.send(Message::Waiting(owner)).await;
+                }
+                tokio::time::sleep(LOCK_RETRY).await;
+            };
+            // Sending fails only once the window is gone.
+            let _ = output.send(outcome).await;
+        })
+    }
+}
+
+impl Hash for Attempt {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.number.hash(hasher);
+    }
+}
+
+impl fmt::Debug for Message {
+    /// Says nothing, because messages carry notes and prompts.
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("Message")
+    }
+}

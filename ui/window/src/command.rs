@@ -1,0 +1,161 @@
+//! Everything the user can ask for by name. This one table drives the shortcuts and the palette.
+
+use std::fmt;
+
+use daybook_look::Icon;
+use daybook_look::button::{self, Button};
+use daybook_look::keys::{Code, Press};
+use iced::keyboard::Modifiers;
+use iced::keyboard::key::Named;
+
+use crate::saved::Appearance;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Command {
+    Palette,
+    OpenVault,
+    ToggleSidebar,
+    ToggleAssistant,
+    Appearance(Appearance),
+    RetryLog,
+    Quit,
+    Workspace(InWorkspace),
+    Editor(daybook_editor::Command),
+}
+
+/// The commands that need an open vault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InWorkspace {
+    QuickOpen,
+    Search,
+    FocusFiles,
+    FocusNote,
+    NewNote,
+    NewFolder,
+    Rename,
+    Move,
+    Trash,
+    CopyPath,
+    Save,
+    History,
+    CloseTab,
+    ReopenTab,
+    NextTab,
+    PreviousTab,
+    NextReview,
+    Accept,
+    Reject,
+}
+
+const PRIMARY: Modifiers = Modifiers::COMMAND;
+const SHIFTED: Modifiers = PRIMARY.union(Modifiers::SHIFT);
+
+const TABLE: &[(Command, &str, Option<Shortcut>)] = {
+    use Command::Workspace;
+    use InWorkspace::*;
+    &[
+        (Workspace(Accept), "Accept the proposed edit", named(PRIMARY, Named::Enter)),
+        (Workspace(Reject), "Reject the proposed edit", named(SHIFTED, Named::Backspace)),
+        (Workspace(NextReview), "Review the next proposed edit", letter(SHIFTED, 'r')),
+        (Workspace(QuickOpen), "Open a note", letter(PRIMARY, 'p')),
+        (Workspace(Search), "Search all notes", letter(SHIFTED, 'f')),
+        (Workspace(NewNote), "New note", letter(PRIMARY, 'n')),
+        (Workspace(NewFolder), "New folder", letter(SHIFTED, 'n')),
+        (Workspace(Rename), "Rename", named(Modifiers::empty(), Named::F2)),
+        (Workspace(Move), "Move to a folder", letter(SHIFTED, 'm')),
+        (Workspace(Trash), "Move to the trash", None),
+        (Workspace(CopyPath), "Copy the full path", None),
+        (Workspace(History), "Note history", letter(SHIFTED, 'y')),
+        (Workspace(Save), "Save now", letter(PRIMARY, 's')),
+        (Workspace(CloseTab), "Close the tab", letter(PRIMARY, 'w')),
+        (Workspace(ReopenTab), "Reopen the closed tab", letter(SHIFTED, 't')),
+        // The system takes Command+Tab on macOS.
+        (Workspace(NextTab), "Next tab", named(Modifiers::CTRL, Named::Tab)),
+        (Workspace(PreviousTab), "Previous tab", named(Modifiers::CTRL.union(Modifiers::SHIFT), Named::Tab)),
+        (Workspace(FocusFiles), "Go to the file tree", letter(PRIMARY, '1')),
+        (Workspace(FocusNote), "Go to the note", letter(PRIMARY, '2')),
+        (Command::ToggleSidebar, "Show or hide the sidebar", letter(PRIMARY, '\\')),
+        (Command::ToggleAssistant, "Show or hide the assistant", letter(PRIMARY, 'j')),
+        (Command::Appearance(Appearance::System), "Theme: follow the system", None),
+        (Command::Appearance(Appearance::Light), "Theme: light", None),
+        (Command::Appearance(Appearance::Dark), "Theme: dark", None),
+        (Command::OpenVault, "Open another vault", letter(PRIMARY, 'o')),
+        (Command::RetryLog, "Retry saving to the log", None),
+        (Command::Palette, "Show all commands", letter(SHIFTED, 'p')),
+        (Command::Quit, "Quit", letter(PRIMARY, 'q')),
+    ]
+};
+
+#[derive(Clone, Copy)]
+struct Shortcut(Press);
+
+const fn letter(modifiers: Modifiers, letter: char) -> Option<Shortcut> {
+    Some(Shortcut(Press { code: Code::Character(letter), modifiers }))
+}
+
+const fn named(modifiers: Modifiers, key: Named) -> Option<Shortcut> {
+    Some(Shortcut(Press { code: Code::Named(key), modifiers }))
+}
+
+impl Command {
+    /// The window's commands, then the editor's, which hears its own shortcuts.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let editor = daybook_editor::Command::ALL.iter().copied().map(Self::Editor);
+        TABLE.iter().map(|(command, ..)| *command).chain(editor)
+    }
+
+    pub fn for_press(press: Press) -> Option<Self> {
+        let row = TABLE.iter().find(|(.., shortcut)| shortcut.is_some_and(|shortcut| shortcut.0 == press));
+        row.map(|(command, ..)| *command)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Editor(command) => command.label(),
+            _ => self.row().1,
+        }
+    }
+
+    pub fn shortcut(self) -> Option<String> {
+        match self {
+            Self::Editor(command) => Some(command.shortcut()),
+            _ => self.row().2.map(|shortcut| shortcut.to_string()),
+        }
+    }
+
+    /// A button whose tooltip gives this command's name and shortcut.
+    pub fn icon_button<'a, Message>(self, icon: Icon) -> Button<'a, Message> {
+        self.hint(button::icon(icon, self.name()))
+    }
+
+    /// Adds this command's shortcut to a button's tooltip.
+    pub fn hint<Message>(self, button: Button<'_, Message>) -> Button<'_, Message> {
+        self.shortcut().into_iter().fold(button, Button::shortcut)
+    }
+
+    fn row(self) -> &'static (Self, &'static str, Option<Shortcut>) {
+        TABLE.iter().find(|(command, ..)| *command == self).expect("every command has a row")
+    }
+}
+
+impl From<InWorkspace> for Command {
+    fn from(command: InWorkspace) -> Self {
+        Self::Workspace(command)
+    }
+}
+
+impl fmt::Display for Shortcut {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names =
+            if cfg!(target_os = "macos") { ["⌃", "⇧", "⌘"] } else { ["Ctrl+", "Shift+", "Super+"] };
+        for (modifier, name) in [Modifiers::CTRL, Modifiers::SHIFT, Modifiers::LOGO].into_iter().zip(names) {
+            if self.0.modifiers.contains(modifier) {
+                out.write_str(name)?;
+            }
+        }
+        match self.0.code {
+            Code::Character(letter) => write!(out, "{}", letter.to_ascii_uppercase()),
+            Code::Named(key) => write!(out, "{key:?}"),
+        }
+    }
+}

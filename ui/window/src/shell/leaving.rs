@@ -1,0 +1,134 @@
+//! The close barrier: neither the window nor the vault goes while that would lose something unasked.
+
+use daybook_look::{button, label};
+use daybook_notes::open_note::Saving;
+use iced::widget::operation;
+use iced::{Element, Task};
+
+use super::{Screen, Shell};
+use crate::dialog;
+
+pub struct Leaving {
+    to: Destination,
+    /// Asked for twice, so a slow save is worth mentioning.
+    insisted: bool,
+    /// The user has agreed to stop the assistant, or to give up what cannot be saved.
+    stopping: bool,
+    discarding: bool,
+    /// What the dialog is showing.
+    shown: Option<Obstacle>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Destination {
+    Exit,
+    Welcome,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Obstacle {
+    Saving,
+    NoteUnsaved,
+    LogUnsaved,
+    TurnRunning,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Message {
+    Stay,
+    Retry,
+    Stop,
+    Discard,
+}
+
+impl Shell {
+    pub(super) fn leave(&mut self, to: Destination) -> Task<super::Message> {
+        let insisted = self.leaving.is_some();
+        self.leaving = Some(Leaving { to, insisted, stopping: false, discarding: false, shown: None });
+        self.palette = None;
+        self.flush();
+        Task::none()
+    }
+
+    pub(super) fn update_leaving(&mut self, message: Message) -> Task<super::Message> {
+        let Some(leaving) = &mut self.leaving else { return Task::none() };
+        match message {
+            Message::Stay => self.leaving = None,
+            Message::Stop => leaving.stopping = true,
+            Message::Discard => leaving.discarding = true,
+            Message::Retry => {
+                self.engine.retry_save();
+                self.flush();
+            }
+        }
+        Task::none()
+    }
+
+    pub(super) fn try_leaving(&mut self) -> Task<super::Message> {
+        let saving = self.saving();
+        let Some(leaving) = &mut self.leaving else { return Task::none() };
+        let exits = leaving.to == Destination::Exit;
+        let obstacle = [
+            (Obstacle::LogUnsaved, exits && !leaving.discarding && self.overview.unsaved.is_some()),
+            (Obstacle::Saving, !leaving.discarding && saving == Saving::Underway),
+            (Obstacle::NoteUnsaved, !leaving.discarding && saving == Saving::Failed),
+            (Obstacle::TurnRunning, exits && !leaving.stopping && !self.overview.running.is_empty()),
+        ];
+        let Some((obstacle, _)) = obstacle.into_iter().find(|(_, stands)| *stands) else {
+            self.leaving = None;
+            return self.depart(exits);
+        };
+        let shown = (obstacle != Obstacle::Saving || leaving.insisted).then_some(obstacle);
+        let is_new = std::mem::replace(&mut leaving.shown, shown) != shown;
+        if is_new && shown.is_some() { operation::focus(dialog::FIRST) } else { Task::none() }
+    }
+
+    fn depart(&mut self, exits: bool) -> Task<super::Message> {
+        let remembered = self.remember();
+        if !exits {
+            return Task::batch([Task::future(remembered).discard(), self.show_welcome(None)]);
+        }
+        self.screen = Screen::Closed;
+        let engine = self.engine.clone();
+        let closed = async move {
+            tokio::select! {
+                () = remembered => {}
+                _ = engine.save_failed() => {}
+            }
+            engine.close().await;
+        };
+        Task::future(closed).then(|()| iced::exit())
+    }
+
+    pub(super) fn leaving_dialog(&self) -> Option<Element<'_, Message>> {
+        let leaving = self.leaving.as_ref()?;
+        let give_up = match leaving.to {
+            Destination::Exit => "Close without saving",
+            Destination::Welcome => "Leave without saving",
+        };
+        let stay = button::secondary("Keep open").on_press(Message::Stay);
+        let discard = button::danger(give_up).on_press(Message::Discard);
+        let retry = button::primary("Retry").on_press(Message::Retry).id(dialog::FIRST);
+        let (title, body, buttons) = match leaving.shown? {
+            Obstacle::Saving => (
+                "Still saving",
+                "A note is being written. This goes on by itself once the disk has answered.".to_owned(),
+                vec![discard, stay.id(dialog::FIRST)],
+            ),
+            Obstacle::NoteUnsaved => {
+                ("Your typing is not saved", self.workspace()?.save_failures().join("\n"), vec![discard, stay, retry])
+            }
+            Obstacle::LogUnsaved => {
+                ("The latest changes are not saved", self.overview.unsaved.clone()?, vec![discard, stay, retry])
+            }
+            Obstacle::TurnRunning => (
+                "The assistant is still working",
+                "Closing stops it. What it has written so far is kept, and a proposed edit still waits for you \
+                 next time."
+                    .to_owned(),
+                vec![stay, button::primary("Stop and close").on_press(Message::Stop).id(dialog::FIRST)],
+            ),
+        };
+        Some(dialog::view(title, label::muted(body), buttons.into_iter().map(Into::into), Message::Stay))
+    }
+}

@@ -1,0 +1,264 @@
+//! The running window: the parent of every screen, and the only part that talks to the engine.
+
+mod leaving;
+mod palette;
+mod requests;
+mod view;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use daybook_engine::{Engine, Overview};
+use daybook_model::ApprovalId;
+use daybook_notes::open_note::Saving;
+use daybook_notes::{NotePath, Vault};
+use iced::futures::stream;
+use iced::widget::operation;
+use iced::{Size, Task};
+
+use crate::background::after;
+use crate::command::{Command, InWorkspace};
+use crate::panes::Drag;
+use crate::picker::{self, Picker};
+use crate::saved::{self, Appearance, Saved};
+use crate::welcome::{self, Source, Welcome};
+use crate::workspace::{self, Workspace};
+use leaving::{Destination, Leaving};
+
+/// Changes to the tabs and the layout are gathered for this long, since each save is an event in the log.
+const REMEMBER_DELAY: Duration = Duration::from_secs(2);
+
+pub struct Shell {
+    engine: Engine,
+    overview: Overview,
+    pub screen: Screen,
+    saved: Saved,
+    /// What the engine was last given, and whether a timer is running to give it more.
+    remembered: Saved,
+    remembering: bool,
+    size: Size,
+    palette: Option<Picker<Command>>,
+    /// Why something that the user asked for did not happen.
+    problem: Option<String>,
+    damage_dismissed: bool,
+    /// Sent once no note is waiting to be saved.
+    after_saving: Vec<Message>,
+    leaving: Option<Leaving>,
+}
+
+pub enum Screen {
+    Opening,
+    Welcome(Welcome),
+    Workspace(Box<Workspace>),
+    /// The engine is closing, and then the window will.
+    Closed,
+}
+
+#[derive(Clone)]
+pub enum Message {
+    Command(Command),
+    Overview(Overview),
+    /// With the note to show first, if the vault has no tabs to bring back.
+    VaultOpened(Result<(Vault, Option<NotePath>), String>),
+    Welcome(welcome::Message),
+    Workspace(workspace::Message),
+    Palette(picker::Message),
+    Leaving(leaving::Message),
+    /// Accepts a proposal, without the changes that its note's tab has skipped.
+    Accept(ApprovalId),
+    Problem(Option<String>),
+    DismissDamage,
+    Drag(Drag),
+    Resized(Size),
+    Unfocused,
+    FocusNext,
+    FocusPrevious,
+    Remember,
+}
+
+impl Shell {
+    pub fn new(engine: Engine, vault: Option<PathBuf>, size: Size) -> (Self, Task<Message>) {
+        let mut changes = engine.watch_overview();
+        let overview = changes.borrow_and_update().clone();
+        let changes = stream::unfold(changes, async |mut changes| {
+            changes.changed().await.ok()?;
+            let overview = changes.borrow_and_update().clone();
+            Some((overview, changes))
+        });
+        let saved: Saved = overview.settings.section(saved::SECTION);
+        let mut shell = Self {
+            engine,
+            remembered: saved.clone(),
+            saved,
+            overview,
+            screen: Screen::Opening,
+            remembering: false,
+            size,
+            palette: None,
+            problem: None,
+            damage_dismissed: false,
+            after_saving: Vec::new(),
+            leaving: None,
+        };
+        let start = match vault.or_else(|| Some(shell.saved.vaults.first()?.root.clone())) {
+            Some(folder) => shell.open_vault(Source::Folder(folder)),
+            None => shell.show_welcome(None),
+        };
+        (shell, Task::batch([start, Task::run(changes, Message::Overview)]))
+    }
+
+    pub fn update(&mut self, message: Message) -> Task<Message> {
+        let handled = self.handle(message);
+        Task::batch([handled, self.settle()])
+    }
+
+    pub fn appearance(&self) -> Appearance {
+        self.saved.appearance
+    }
+
+    pub fn workspace(&self) -> Option<&Workspace> {
+        match &self.screen {
+            Screen::Workspace(workspace) => Some(workspace),
+            _ => None,
+        }
+    }
+
+    fn workspace_mut(&mut self) -> Option<&mut Workspace> {
+        match &mut self.screen {
+            Screen::Workspace(workspace) => Some(workspace),
+            _ => None,
+        }
+    }
+
+    fn handle(&mut self, message: Message) -> Task<Message> {
+        match message {
+            Message::Command(command) => return self.run(command),
+            Message::Workspace(message) => return self.in_workspace(|workspace| workspace.update(message)),
+            Message::Palette(message) => return self.update_palette(message),
+            Message::Leaving(message) => return self.update_leaving(message),
+            Message::Accept(id) => return self.accept(id),
+            Message::VaultOpened(Ok((vault, first))) => return self.show_workspace(vault, first),
+            Message::VaultOpened(Err(problem)) => return self.show_welcome(Some(problem)),
+            Message::FocusNext => return operation::focus_next(),
+            Message::FocusPrevious => return operation::focus_previous(),
+            Message::Remember => return Task::future(self.remember()).discard(),
+            Message::Welcome(message) => {
+                let Screen::Welcome(welcome) = &mut self.screen else { return Task::none() };
+                return match welcome.update(message) {
+                    welcome::Action::Run(task) => task.map(Message::Welcome),
+                    welcome::Action::Open(source) => self.open_vault(source),
+                };
+            }
+            Message::Overview(overview) => {
+                self.damage_dismissed &= overview.damage == self.overview.damage;
+                self.overview = overview;
+                let inbox = self.overview.inbox.clone();
+                return self.in_workspace(|workspace| workspace.show_reviews(&inbox));
+            }
+            Message::Problem(problem) => self.problem = problem,
+            Message::DismissDamage => self.damage_dismissed = true,
+            Message::Drag(drag) => self.saved.panes.drag(drag, self.size.width),
+            Message::Resized(size) => self.size = size,
+            Message::Unfocused => self.flush(),
+        }
+        Task::none()
+    }
+
+    fn run(&mut self, command: Command) -> Task<Message> {
+        let panes = &mut self.saved.panes;
+        match command {
+            Command::Palette => return self.open_palette(),
+            Command::OpenVault => return self.leave(Destination::Welcome),
+            Command::Quit => return self.leave(Destination::Exit),
+            Command::Editor(command) => {
+                return self.in_workspace(|workspace| workspace.run_in_editor(command));
+            }
+            Command::Workspace(command) => {
+                panes.sidebar.open |= matches!(command, InWorkspace::Search | InWorkspace::FocusFiles);
+                return self.in_workspace(|workspace| workspace.run(command));
+            }
+            Command::ToggleSidebar => panes.sidebar.open ^= true,
+            Command::ToggleAssistant => panes.assistant.open ^= true,
+            Command::Appearance(appearance) => self.saved.appearance = appearance,
+            Command::RetryLog => self.engine.retry_save(),
+        }
+        Task::none()
+    }
+
+    /// Starts whatever the last message made due.
+    fn settle(&mut self) -> Task<Message> {
+        let actions = self.workspace_mut().map(Workspace::settle).unwrap_or_default();
+        let mut tasks: Vec<_> = actions.into_iter().map(|action| self.perform(action)).collect();
+        if self.saving() != Saving::Underway {
+            tasks.extend(self.after_saving.drain(..).map(Task::done));
+        }
+        tasks.push(self.try_leaving());
+        if !self.remembering && self.to_save() != self.remembered {
+            self.remembering = true;
+            tasks.push(after(REMEMBER_DELAY, Message::Remember));
+        }
+        Task::batch(tasks)
+    }
+
+    fn flush(&mut self) {
+        if let Some(workspace) = self.workspace_mut() {
+            workspace.flush();
+        }
+    }
+
+    fn saving(&self) -> Saving {
+        self.workspace().map_or(Saving::Done, Workspace::saving)
+    }
+
+    /// Sends `message` once the files hold what the editors show, or a save has failed and says so.
+    fn after_saving(&mut self, message: Message) -> Task<Message> {
+        self.flush();
+        self.after_saving.push(message);
+        Task::none()
+    }
+
+    fn show_welcome(&mut self, problem: Option<String>) -> Task<Message> {
+        let mut welcome = match std::mem::replace(&mut self.screen, Screen::Opening) {
+            Screen::Welcome(welcome) => welcome,
+            _ => Welcome::default(),
+        };
+        let task = welcome.show(problem);
+        self.screen = Screen::Welcome(welcome);
+        task.map(Message::Welcome)
+    }
+
+    fn show_workspace(&mut self, vault: Vault, first: Option<NotePath>) -> Task<Message> {
+        // A second click on the welcome screen must not replace the vault that the first one opened.
+        if !matches!(self.screen, Screen::Opening | Screen::Welcome(_)) {
+            return Task::none();
+        }
+        let saved = self.saved.vault(vault.root()).cloned().unwrap_or_default();
+        let id = self.engine.vault_id(&vault);
+        let (workspace, task) = Workspace::open(vault, id, &saved, first);
+        self.screen = Screen::Workspace(Box::new(workspace));
+        let inbox = self.overview.inbox.clone();
+        let reviews = self.in_workspace(|workspace| workspace.show_reviews(&inbox));
+        Task::batch([task.map(Message::Workspace), reviews, Task::future(self.remember()).discard()])
+    }
+
+    fn to_save(&self) -> Saved {
+        let mut saved = self.saved.clone();
+        if let Some(workspace) = self.workspace() {
+            saved.remember(workspace.saved());
+        }
+        saved
+    }
+
+    fn remember(&mut self) -> impl Future<Output = ()> + use<> {
+        (self.saved, self.remembering) = (self.to_save(), false);
+        self.remembered = self.saved.clone();
+        let (engine, saved) = (self.engine.clone(), self.saved.clone());
+        async move {
+            // A log that cannot be written has a banner of its own.
+            if engine.update_settings(|settings| settings.set_section(saved::SECTION, &saved)).await.is_err()
+            {
+                tracing::warn!("the window's layout was not saved");
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The command palette.
+
+use iced::Task;
+
+use super::{Message, Shell};
+use crate::command::Command;
+use crate::picker::{self, Action, Item, Picker};
+
+impl Shell {
+    pub(super) fn open_palette(&mut self) -> Task<Message> {
+        let (palette, task) = Picker::open("Type a command", self.commands(""));
+        self.palette = Some(palette);
+        task.map(Message::Palette)
+    }
+
+    pub(super) fn update_palette(&mut self, message: picker::Message) -> Task<Message> {
+        let Some(mut palette) = self.palette.take() else { return Task::none() };
+        let task = match palette.update(message) {
+            Action::Dismiss => return Task::none(),
+            Action::Pick(command) => return self.run(command),
+            Action::Narrow(query) => palette.show(self.commands(&query)),
+            Action::Run(task) => task,
+        };
+        self.palette = Some(palette);
+        task.map(Message::Palette)
+    }
+
+    /// Whether the command would do anything now. If not, its keys are left to the widget that has the focus.
+    pub(super) fn offers(&self, command: Command) -> bool {
+        let workspace = self.workspace();
+        match command {
+            Command::Palette | Command::Quit | Command::Appearance(_) => true,
+            Command::RetryLog => self.overview.unsaved.is_some(),
+            Command::OpenVault | Command::ToggleSidebar | Command::ToggleAssistant => workspace.is_some(),
+            Command::Workspace(command) => workspace.is_some_and(|workspace| workspace.offers(command)),
+            Command::Editor(command) => {
+                workspace.is_some_and(|workspace| workspace.offers_in_editor(command))
+            }
+        }
+    }
+
+    fn commands(&self, query: &str) -> Vec<Item<Command>> {
+        let offered = Command::all().filter(|command| *command != Command::Palette && self.offers(*command));
+        let item = |command: Command| Item {
+            shortcut: command.shortcut(),
+            ..Item::new(command, None, command.name())
+        };
+        picker::matching(query, offered.map(item))
+    }
+}

@@ -1,0 +1,110 @@
+//! Puts the screens together, with the banners and dialogs that belong to the whole window.
+
+use daybook_look::keys::{Code, Press, When, keys};
+use daybook_look::{Icon, Tone, button, label, size, space, surface};
+use iced::keyboard::Modifiers;
+use iced::keyboard::key::Named;
+use iced::widget::{Column, center, column, container, row, stack};
+use iced::{Element, Fill, Theme};
+
+use super::{Message, Screen, Shell};
+use crate::command::{Command, InWorkspace};
+use crate::panes::slot;
+use crate::tab_strip::{self, TabLabel, underlined};
+use crate::welcome::vault_name;
+use crate::workspace::Workspace;
+
+impl Shell {
+    pub fn title(&self) -> String {
+        let workspace = self.workspace();
+        let note = workspace.and_then(Workspace::active_note).map(|path| path.title().to_owned());
+        let vault = workspace.map(|workspace| vault_name(workspace.vault().root()));
+        [note, vault, Some("Daybook".into())].into_iter().flatten().collect::<Vec<_>>().join(" – ")
+    }
+
+    pub fn view(&self, theme: &Theme) -> Element<'_, Message> {
+        let screen = match &self.screen {
+            Screen::Opening => center(iced::widget::space()).style(surface::panel).into(),
+            Screen::Closed => center(label::muted("Closing…")).style(surface::panel).into(),
+            Screen::Welcome(welcome) => {
+                column![self.banners(), welcome.view(&self.saved.vaults).map(Message::Welcome)].into()
+            }
+            Screen::Workspace(workspace) => self.saved.panes.view(
+                self.size.width,
+                Message::Drag,
+                || workspace.sidebar(theme).map(Message::Workspace),
+                self.middle(workspace, theme),
+                || self.assistant(),
+            ),
+        };
+        let dialog = self.dialog();
+        let in_dialog = dialog.is_some();
+        let shortcuts = keys(screen, When::First, |press| self.shortcut(press)).inert(in_dialog);
+        keys(stack![shortcuts, dialog], When::Unhandled, move |press| match press.code {
+            Code::Named(Named::Tab) if press.modifiers.is_empty() => Some(Message::FocusNext),
+            Code::Named(Named::Tab) if press.modifiers == Modifiers::SHIFT => Some(Message::FocusPrevious),
+            Code::Named(Named::Escape) if !in_dialog => Some(Message::Command(InWorkspace::FocusNote.into())),
+            _ => Command::for_press(press).filter(|command| *command == Command::Quit).map(Message::Command),
+        })
+        .into()
+    }
+
+    fn shortcut(&self, press: Press) -> Option<Message> {
+        Command::for_press(press).filter(|command| self.offers(*command)).map(Message::Command)
+    }
+
+    fn dialog(&self) -> Option<Element<'_, Message>> {
+        let leaving = self.leaving_dialog().map(|dialog| dialog.map(Message::Leaving));
+        leaving
+            .or_else(|| Some(self.palette.as_ref()?.view().map(Message::Palette)))
+            .or_else(|| Some(self.workspace()?.dialog()?.map(Message::Workspace)))
+    }
+
+    fn middle<'a>(&'a self, workspace: &'a Workspace, theme: &Theme) -> Element<'a, Message> {
+        let tabs: Vec<TabLabel<'_, Message>> = workspace.tab_labels(Message::Workspace).collect();
+        let tool = |symbol, command: Command| command.icon_button(symbol).on_press(Message::Command(command));
+        let tools = |content| underlined(container(content).padding([0.0, space::TIGHT + space::HAIR]));
+        let strip = row![
+            tools(row![tool(Icon::PanelLeft, Command::ToggleSidebar)]).width(size::BAR),
+            slot((!tabs.is_empty()).then(surface::vertical_divider)),
+            tab_strip::view(tabs),
+            tools(row![
+                tool(Icon::Command, Command::Palette),
+                tool(Icon::PanelRight, Command::ToggleAssistant)
+            ])
+            .width(size::BAR + size::CONTROL),
+        ];
+        column![
+            container(strip).height(size::BAR).style(surface::panel),
+            self.banners(),
+            workspace.page(theme).map(Message::Workspace),
+        ]
+        .into()
+    }
+
+    fn assistant(&self) -> Element<'_, Message> {
+        let advice =
+            "Run `daybook ask` in a terminal, or connect an MCP client. Their edits appear here for review.";
+        surface::empty_state(Icon::Sparkles, "Ask about your notes", advice, [])
+    }
+
+    fn banners(&self) -> Element<'_, Message> {
+        let dismiss = |message| button::icon(Icon::X, "Dismiss").on_press(message).into();
+        let unsaved = self.overview.unsaved.as_ref().map(|cause| {
+            let retry = button::primary("Retry").on_press(Message::Command(Command::RetryLog));
+            let words =
+                format!("Daybook cannot save conversations or decisions, so they are on hold. {cause}");
+            surface::banner(Tone::Danger, words, [retry.into()])
+        });
+        let damage = self.overview.damage.first().filter(|_| !self.damage_dismissed).map(|place| {
+            let words = format!(
+                "Part of Daybook's log is damaged ({place}). Your notes are not affected. \
+                 Run `daybook log verify` to see what is."
+            );
+            surface::banner(Tone::Warning, words, [dismiss(Message::DismissDamage)])
+        });
+        let problem = (self.problem.as_deref())
+            .map(|problem| surface::banner(Tone::Warning, problem, [dismiss(Message::Problem(None))]));
+        Column::with_children([unsaved, damage, problem].map(slot)).width(Fill).into()
+    }
+}

@@ -1,0 +1,1 @@
+//! The main flows, driven without a display.

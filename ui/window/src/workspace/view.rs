@@ -1,0 +1,95 @@
+//! The sidebar, the tabs and the page of a vault.
+
+use daybook_look::{Icon, Tone, button, elided, font, icon, label, size, space, surface};
+use iced::widget::{Column, center, column, container, row};
+use iced::{Center, Element, Fill, Theme};
+
+use super::{Message, Workspace};
+use crate::command::{Command, InWorkspace};
+use crate::panes::slot;
+use crate::tab_strip::{TabLabel, underlined};
+use crate::welcome::vault_name;
+
+const HINTS_WIDTH: f32 = 300.0;
+
+impl Workspace {
+    pub fn sidebar(&self, theme: &Theme) -> Element<'_, Message> {
+        let tool = |symbol, command: Command| command.icon_button(symbol).on_press(Message::Command(command));
+        let name = row![elided(vault_name(self.vault.root())).font(font::SEMIBOLD).tone(Tone::Plain)];
+        let switch = button::list_row(name, false).on_press(Message::Command(Command::OpenVault));
+        let header = row![
+            button::with_tooltip(switch, label::caption(Command::OpenVault.name())),
+            tool(Icon::SquarePen, InWorkspace::NewNote.into()),
+            tool(Icon::FolderPlus, InWorkspace::NewFolder.into()),
+        ];
+        let list = if self.search.is_active() {
+            self.search.results(theme).map(Message::Search)
+        } else {
+            self.files.view().map(Message::Files)
+        };
+        column![
+            underlined(header.align_y(Center).padding([0.0, space::SMALL])).height(size::BAR),
+            container(self.search.field().map(Message::Search)).padding(space::SMALL),
+            list,
+        ]
+        .width(Fill)
+        .into()
+    }
+
+    pub fn tab_labels<Outer>(&self, wrap: fn(Message) -> Outer) -> impl Iterator<Item = TabLabel<'_, Outer>> {
+        self.tabs.iter().enumerate().map(move |(index, tab)| TabLabel {
+            title: tab.path().title(),
+            mark: tab.mark(),
+            active: index == self.active,
+            preview: tab.is_replaceable(),
+            on_select: wrap(Message::Selected(tab.id)),
+            on_close: wrap(Message::Closed(tab.id)),
+        })
+    }
+
+    pub fn page(&self, theme: &Theme) -> Element<'_, Message> {
+        let tab = self.tabs.get(self.active);
+        let page = match tab {
+            Some(tab) => {
+                let id = tab.id;
+                tab.view(theme).map(move |message| Message::Tab(id, message))
+            }
+            None => no_note(),
+        };
+        let in_view = tab.and_then(|tab| tab.review_id());
+        let mut elsewhere = self.pending_reviews().filter(|review| Some(review.id) != in_view);
+        let waiting = elsewhere.next().map(|first| {
+            let words = match elsewhere.count() {
+                0 => format!("An edit to {} awaits your review.", first.path()),
+                more => format!("{} edits await your review.", more + 1),
+            };
+            let next = Command::from(InWorkspace::NextReview);
+            surface::banner(
+                Tone::Accent,
+                words,
+                [next.hint(button::secondary("Review")).on_press(Message::Command(next)).into()],
+            )
+        });
+        // Below the note, so that the text does not jump under the caret when a proposal arrives.
+        column![page, slot(waiting)].into()
+    }
+}
+
+fn no_note<'a>() -> Element<'a, Message> {
+    let hints = [
+        InWorkspace::QuickOpen.into(),
+        InWorkspace::NewNote.into(),
+        InWorkspace::Search.into(),
+        Command::Palette,
+    ];
+    let hint = |command: Command| {
+        let content = row![elided(command.name()), command.shortcut().map(label::key_hint)].align_y(Center);
+        button::list_row(content, false).on_press(Message::Command(command)).into()
+    };
+    let content = column![
+        icon(Icon::NotebookPen).size(size::DISPLAY).style(label::toned(Tone::Faint)),
+        label::strong("No note is open").size(size::PROSE),
+        Column::with_children(hints.map(hint)),
+    ];
+    center(content.spacing(space::MEDIUM).align_x(Center).width(HINTS_WIDTH)).into()
+}
