@@ -12,6 +12,8 @@ impl Transcript {
             blocks.push("## You".into());
             blocks.push(quoted(&draft.text));
             blocks.extend(draft.notes.iter().map(|path| format!("Attached: {}", literal(path))));
+            blocks
+                .extend(draft.images.iter().map(|image| format!("Image not retained: {}", image.descriptor)));
             blocks.push(format!("## Assistant ({})", literal(&turn.prompt.model)));
             blocks.extend(turn.parts.iter().filter_map(|part| match part {
                 Part::Said { voice: Voice::Thought, .. } => None,

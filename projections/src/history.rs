@@ -1,6 +1,8 @@
 //! What a model is reminded of at the start of a turn.
 
+use daybook_model::ImageId;
 use daybook_model::chat::{Exchange, Reply};
+use daybook_model::image_lease::{Budget, Picture};
 use daybook_model::turn::Voice;
 
 use crate::{Part, Transcript, TurnView};
@@ -12,7 +14,7 @@ const CUT_MARK: &str = "\n[cut to fit]";
 /// Words only: with no tool call or thought in it, no stop or crash can leave one unpaired.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct History {
-    /// Oldest first.
+    /// Oldest first. The log holds no image, so none of their pictures has its data.
     pub exchanges: Vec<Exchange>,
     /// The index of the oldest turn that still fits, when earlier ones no longer do.
     pub starts_at: Option<usize>,
@@ -38,6 +40,20 @@ impl History {
         history.exchanges.reverse();
         history
     }
+
+    /// The images that may stay in memory for follow-ups: the latest, for as long as they fit.
+    pub fn live_images(&self) -> Vec<ImageId> {
+        let mut live = Vec::new();
+        let mut room = Budget::HISTORY;
+        for Picture { image, .. } in self.exchanges.iter().flat_map(|exchange| &exchange.pictures).rev() {
+            if !live.contains(&image.id) {
+                let Some(left) = room.spend(image.descriptor) else { break };
+                room = left;
+                live.push(image.id);
+            }
+        }
+        live
+    }
 }
 
 fn exchange_of(turn: &TurnView) -> Exchange {
@@ -57,7 +73,7 @@ fn exchange_of(turn: &TurnView) -> Exchange {
         // Providers refuse an empty message.
         replies.push(Reply { text: "(No reply.)".into(), phase: None });
     }
-    Exchange { prompt, replies }
+    Exchange { prompt, pictures: draft.images.iter().copied().map(Picture::not_retained).collect(), replies }
 }
 
 fn texts(exchange: &mut Exchange) -> impl Iterator<Item = &mut String> {

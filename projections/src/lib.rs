@@ -4,6 +4,7 @@
 
 mod export;
 mod history;
+mod leases;
 mod note_history;
 mod review;
 mod search;
@@ -12,6 +13,7 @@ mod transcript;
 mod turn;
 
 pub use history::*;
+pub use leases::Leases;
 pub use note_history::*;
 pub use review::*;
 pub use search::*;

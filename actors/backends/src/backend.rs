@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use daybook_model::chat::{Exchange, Failure, FailureKind, Phase, Usage};
+use daybook_model::image_lease::Picture;
 use futures_util::future::BoxFuture;
 use tokio_util::sync::CancellationToken;
 
@@ -32,6 +33,7 @@ pub struct TurnRequest {
     /// Oldest first, already within the history limits.
     pub history: Vec<Exchange>,
     pub prompt: String,
+    pub pictures: Vec<Picture>,
     pub tools: Vec<ToolDefinition>,
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use daybook_model::image_lease::Image;
 use daybook_model::route::Provider;
 use serde::Deserialize;
 
@@ -21,6 +22,17 @@ pub enum Standing {
     Blocked,
 }
 
+/// Why a model cannot be sent the images in a message.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ImagesRefused {
+    #[error("The {} route takes text only. Remove the images, or choose an OpenAI or Anthropic model.", .0.label())]
+    TextOnly(Provider),
+    #[error("Daybook does not know whether {0} takes images. Remove them, or choose a listed model.")]
+    Unreviewed(String),
+    #[error("{} takes images of at most {edge_max} pixels a side. Crop the image, or choose another route.", .provider.label())]
+    TooLong { provider: Provider, edge_max: u32 },
+}
+
 #[derive(Deserialize)]
 struct Catalog {
     blocked: Vec<String>,
@@ -32,6 +44,7 @@ struct Catalog {
 struct Listing {
     default: Option<String>,
     images: bool,
+    image_edge_max: Option<u32>,
     models: Vec<Model>,
 }
 
@@ -48,8 +61,16 @@ pub fn default_model(provider: Provider) -> Option<&'static Model> {
     find(provider, CATALOG.providers[&provider].default.as_ref()?)
 }
 
-pub fn accepts_images(provider: Provider) -> bool {
-    CATALOG.providers[&provider].images
+pub fn check_images(provider: Provider, id: &str, images: &[Image]) -> Result<(), ImagesRefused> {
+    let listing = &CATALOG.providers[&provider];
+    let edges = images.iter().map(|image| image.descriptor.width.max(image.descriptor.height));
+    match (edges.max(), listing.image_edge_max) {
+        (None, _) => Ok(()),
+        _ if !listing.images => Err(ImagesRefused::TextOnly(provider)),
+        _ if find(provider, id).is_none() => Err(ImagesRefused::Unreviewed(id.to_owned())),
+        (Some(edge), Some(edge_max)) if edge > edge_max => Err(ImagesRefused::TooLong { provider, edge_max }),
+        _ => Ok(()),
+    }
 }
 
 pub fn standing(provider: Provider, id: &str) -> Standing {

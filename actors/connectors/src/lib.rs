@@ -1,5 +1,7 @@
 //! What Daybook uses of the operating system. Connectors know nothing of actors or the log.
 
+mod image;
 mod keychain;
 
+pub use self::image::{ImageError, ImageSource, Normalised};
 pub use keychain::{Keychain, KeychainError};

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use daybook_model::approval::{self, Approval, Caller};
 use daybook_model::conversation::{Command, Conversation};
+use daybook_model::image_lease::Reason;
 use daybook_model::{ConversationId, Draft, Stream, Timestamp, VaultId};
 use daybook_notes::Vault;
 use daybook_projections::{ThreadSearch, Threads};
@@ -102,6 +103,7 @@ impl Engine {
         let mut transaction = self.transaction(self.by_user());
         transaction.decide::<Conversation>(id, [Command::Erase]).await?;
         self.withdraw(&mut transaction, own).await?;
+        self.release_images(&mut transaction, id, Reason::Deleted).await?;
         transaction.commit().await?;
         self.core.threads.lock().titles.retain(|(titled, _), _| *titled != id);
         Ok(())

@@ -1,6 +1,6 @@
 //! Which durable facts start work in the outside world. Replay never comes through here.
 
-use daybook_model::{Fact, Recorded, Stream, approval, turn};
+use daybook_model::{Fact, Recorded, Stream, approval, image_lease, turn};
 
 use crate::Engine;
 
@@ -12,6 +12,9 @@ pub(crate) fn start(engine: &Engine, event: &Recorded) {
         (Stream::Turn(id), Fact::Turn(turn::Fact::StopRequested)) => engine.core.turns.cancel(id),
         (Stream::Approval(id), Fact::Approval(approval::Fact::Accepted { .. })) => {
             engine.spawn(engine.clone().write_note(id));
+        }
+        (Stream::Image(id), Fact::Image(image_lease::Fact::Staged { .. })) => {
+            engine.spawn(engine.clone().keep_image(id, event.position));
         }
         _ => {}
     }

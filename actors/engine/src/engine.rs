@@ -16,6 +16,7 @@ use uuid::Uuid;
 use crate::actor::Actors;
 use crate::conversation::ThreadList;
 use crate::feeds::Feeds;
+use crate::image::Images;
 use crate::store::Store;
 use crate::turn::Turns;
 use crate::vaults::Vaults;
@@ -36,6 +37,7 @@ pub(crate) struct Core {
     pub actors: Actors,
     pub feeds: Feeds,
     pub turns: Turns,
+    pub images: Images,
     pub vaults: Vaults,
     pub threads: Mutex<ThreadList>,
     /// Wakes the commits that could not be written.
@@ -70,6 +72,7 @@ impl Engine {
             actors: Actors::start().await?,
             feeds: Feeds::default(),
             turns: Turns::default(),
+            images: Images::default(),
             vaults: Vaults::default(),
             threads: Mutex::default(),
             retry: Notify::new(),

@@ -17,6 +17,8 @@ pub enum Error {
     #[error(transparent)]
     Vault(#[from] daybook_notes::VaultError),
     #[error(transparent)]
+    Image(#[from] daybook_connectors::ImageError),
+    #[error(transparent)]
     Keychain(daybook_connectors::KeychainError),
     #[error(
         "Another writer had changed this, so the saved version was reloaded. Look it over and try again."

@@ -5,9 +5,10 @@ use std::sync::{Arc, Weak};
 
 use daybook_model::profile::{self, Policy, Profile};
 use daybook_model::{ApprovalId, ConversationId, Fact, Recorded, Refusal, Stream, TurnId, conversation};
-use daybook_projections::{Inbox, ReviewView, Transcript};
+use daybook_projections::{Inbox, Leases, ReviewView, Transcript};
 use parking_lot::Mutex;
 use tokio::sync::{OnceCell, watch};
+use tokio_util::sync::CancellationToken;
 
 use crate::store::Store;
 use crate::{Engine, Result, Settings};
@@ -16,6 +17,8 @@ use crate::{Engine, Result, Settings};
 #[derive(Clone, Debug, Default)]
 pub struct Overview {
     pub inbox: Inbox,
+    /// The images that are in memory.
+    pub images: Leases,
     pub ceiling: Policy,
     pub settings: Arc<Settings>,
     /// Conversations that are in the middle of a turn.
@@ -40,6 +43,8 @@ pub struct TranscriptFeed {
 #[derive(Debug)]
 pub(crate) struct LiveTranscript {
     pub sender: watch::Sender<Transcript>,
+    /// Cancelled when the last feed is dropped, which closes the conversation.
+    pub closed: CancellationToken,
     loaded: OnceCell<()>,
 }
 
@@ -136,6 +141,12 @@ impl TranscriptFeed {
     }
 }
 
+impl Drop for LiveTranscript {
+    fn drop(&mut self) {
+        self.closed.cancel();
+    }
+}
+
 impl Feeds {
     /// Watchers see a commit whole or not at all.
     pub fn publish(&self, events: &[Recorded]) {
@@ -155,7 +166,11 @@ impl Feeds {
         transcripts.retain(|_, live| live.strong_count() > 0);
         transcripts.get(&id).and_then(Weak::upgrade).unwrap_or_else(|| {
             let sender = watch::Sender::new(Transcript::new(id));
-            let live = Arc::new(LiveTranscript { sender, loaded: OnceCell::new() });
+            let live = Arc::new(LiveTranscript {
+                sender,
+                closed: CancellationToken::new(),
+                loaded: OnceCell::new(),
+            });
             transcripts.insert(id, Arc::downgrade(&live));
             live
         })
@@ -199,6 +214,7 @@ impl Overview {
 
     fn apply(&mut self, event: &Recorded) {
         self.inbox.apply(event);
+        self.images.apply(event);
         match (event.stream, event.fact) {
             (_, Fact::Profile(profile::Fact::CeilingSet { ceiling })) => self.ceiling = ceiling,
             (_, Fact::Profile(profile::Fact::SettingsSaved)) => self.settings = Arc::new(Settings::of(event)),

@@ -10,6 +10,7 @@ mod engine;
 mod error;
 mod feeds;
 mod fork;
+mod image;
 mod models;
 mod note_history;
 mod policy;
@@ -23,6 +24,7 @@ mod vaults;
 mod world;
 
 pub use conversation::ThreadSummary;
+pub use daybook_connectors::ImageSource;
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use feeds::{Overview, TranscriptFeed};

@@ -3,6 +3,7 @@
 use daybook_model::approval::{self, Status};
 use daybook_model::chat::Usage;
 use daybook_model::conversation::{self, Conversation};
+use daybook_model::image_lease::{self, ImageLease, Reason};
 use daybook_model::profile::{self, Policy, Profile};
 use daybook_model::turn::Outcome;
 use daybook_model::{ApprovalId, Channel, ConversationId, Fact, Origin, Stream, Who};
@@ -19,6 +20,10 @@ impl Engine {
                 Stream::Profile => self.distrust_ceiling().await,
                 Stream::Conversation(id) => self.interrupt(id).await,
                 Stream::Approval(id) => self.resume(id).await,
+                Stream::Image(id) => {
+                    let release = image_lease::Command::Release(Reason::Restarted);
+                    self.execute::<ImageLease>(RECOVERY, id, [release]).await.map(drop)
+                }
                 // A running turn ends with its conversation's, and the others are never unfinished.
                 Stream::Turn(_) | Stream::Note(_) => Ok(()),
             };
@@ -59,6 +64,7 @@ impl Engine {
             usage: Usage::default(),
             detail: None,
             inline: false,
+            refused_images: Vec::new(),
         };
         self.end_turn(RECOVERY, id, turn, end).await
     }

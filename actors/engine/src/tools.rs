@@ -8,7 +8,7 @@ use daybook_model::edit::NoteEdit;
 use daybook_model::profile::Policy;
 use daybook_model::{Origin, Proposal, Who};
 use daybook_notes::Vault;
-use daybook_notes::tools::{self, Access, Outcome};
+use daybook_notes::tools::{self, Access, Outcome, Scope};
 use daybook_projections::ReviewView;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
@@ -74,9 +74,14 @@ impl Engine {
         call: ToolCall,
         asker: Asker,
     ) -> Answer {
+        let is_narrowed = access.scope != Scope::Vault;
         let (owned, access) = (vault.clone(), access.clone());
         match self.blocking(move |_| Ok(run(&owned, &access, &call))).await {
             Ok(ControlFlow::Break(answer)) => answer,
+            // A new note is outside what the user attached, so only a person can allow it.
+            Ok(ControlFlow::Continue(edit)) if is_narrowed && edit.before.is_none() => {
+                self.answer_edit(vault, edit, Asker { policy: Policy::Ask, ..asker }).await
+            }
             Ok(ControlFlow::Continue(edit)) => self.answer_edit(vault, edit, asker).await,
             Err(error) => Answer::failed(error),
         }

@@ -7,13 +7,15 @@ mod queue;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use daybook_backends::catalog;
 use daybook_backends::routes::ProviderVariables;
 use daybook_model::chat::Usage;
 use daybook_model::conversation::{self, Conversation};
+use daybook_model::image_lease::Budget;
 use daybook_model::profile::Policy;
 use daybook_model::route::Route;
 use daybook_model::turn::{Command, Outcome, Turn};
-use daybook_model::{Channel, ConversationId, Draft, Origin, Prompt, Refusal, TurnId};
+use daybook_model::{Channel, ConversationId, Draft, ImageId, Origin, Prompt, Refusal, TurnId};
 use daybook_notes::Vault;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -132,32 +134,39 @@ impl Engine {
         }
         let route = ask.route.unwrap_or_else(|| overview.settings.route());
         let resolved = self.resolve_route(&route, &ask.variables).await?;
+        catalog::check_images(resolved.provider, &resolved.model, &ask.draft.images).map_err(Error::input)?;
         let (vault, draft) = (ask.vault.clone(), ask.draft.clone());
         let context = self.blocking(move |_| context::gather(&vault, &draft, &overview.settings)).await?;
 
-        begin.push(conversation::Command::BeginTurn { turn, prompt: ask.draft.text.clone() });
-        let prompt = Arc::new(Prompt { draft: ask.draft, model: resolved.model, context: context.text });
+        let subject = if ask.draft.text.trim().is_empty() { "Image" } else { &ask.draft.text };
+        begin.push(conversation::Command::BeginTurn { turn, prompt: subject.to_owned() });
+        let prompt =
+            Arc::new(Prompt { draft: ask.draft, model: resolved.model, context: context.text.clone() });
         let start = Command::Start {
             conversation: ask.conversation,
             provider: resolved.provider,
             prompt: prompt.clone(),
             copy_of: None,
         };
+        let mut transaction = self.transaction(self.by_user());
+        transaction.decide::<Conversation>(ask.conversation, begin).await?;
+        transaction.decide::<Turn>(turn, [start]).await?;
+        self.send_images(&mut transaction, ask.conversation, turn, &prompt).await?;
+
+        let shown = self.show(&feed, resolved.provider, &prompt)?;
         let plan = Plan {
             conversation: ask.conversation,
             feed,
             vault: ask.vault,
-            access: context.access,
+            access: context.access(shown.has_images()),
             backend: resolved.backend,
             prompt,
+            shown,
             policy,
             unattended: ask.unattended,
             stop: CancellationToken::new(),
             force_stop: CancellationToken::new(),
         };
-        let mut transaction = self.transaction(self.by_user());
-        transaction.decide::<Conversation>(ask.conversation, begin).await?;
-        transaction.decide::<Turn>(turn, [start]).await?;
         self.core.turns.running.lock().insert(turn, Arc::new(plan));
         transaction.commit().await.map(|_| turn).inspect_err(|_| self.core.turns.finish(turn))
     }
@@ -176,13 +185,14 @@ impl Engine {
         turn: TurnId,
         end: End,
     ) -> Result<()> {
-        let End { mut unsaved, outcome, usage, detail, inline } = end;
+        let End { mut unsaved, outcome, usage, detail, inline, refused_images } = end;
         unsaved.push(Command::End { outcome, usage, detail });
         let mut transaction = self.transaction(origin);
-        let continuation =
-            conversation::Command::EndTurn { turn, remembered: outcome.is_remembered() && !inline };
+        let remembered = outcome.is_remembered() && !inline;
+        let continuation = conversation::Command::EndTurn { turn, remembered };
         transaction.decide::<Conversation>(conversation, [continuation]).await?;
         transaction.decide::<Turn>(turn, unsaved).await?;
+        self.settle_images(&mut transaction, conversation, remembered, &refused_images).await?;
         transaction.commit().await.map(drop)
     }
 }
@@ -194,6 +204,7 @@ pub(crate) struct End {
     pub detail: Option<String>,
     /// Selected text is untrusted, and must not plant an instruction for a later turn with wider reach.
     pub inline: bool,
+    pub refused_images: Vec<ImageId>,
 }
 
 impl Turns {
@@ -217,7 +228,7 @@ impl Turns {
 }
 
 fn check(draft: &Draft) -> Result<()> {
-    if draft.text.trim().is_empty() {
+    if draft.text.trim().is_empty() && draft.images.is_empty() {
         return Err(Error::input("The prompt is empty."));
     }
     check_size(draft)
@@ -231,6 +242,9 @@ pub(crate) fn check_size(draft: &Draft) -> Result<()> {
     }
     if draft.notes.len() > ATTACHED_NOTES_MAX {
         return Err(Error::Input(format!("A prompt can have at most {ATTACHED_NOTES_MAX} notes attached.")));
+    }
+    if !Budget::TURN.holds(draft.images.iter().map(|image| image.descriptor)) {
+        return Err(Refusal::TooManyImages.into());
     }
     Ok(())
 }

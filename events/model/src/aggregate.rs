@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::image_lease::TURN_IMAGES_MAX;
 use crate::profile::Policy;
 use crate::{Event, Fact, Stream, Timestamp};
 
@@ -91,4 +92,12 @@ pub enum Refusal {
     AboveCeiling { wanted: Policy, ceiling: Policy },
     #[error("Raising the policy to {0} needs confirmation.")]
     NeedsConfirmation(Policy),
+    #[error("A message can have at most {TURN_IMAGES_MAX} images. Send the others in the next one.")]
+    TooManyImages,
+    #[error(
+        "Daybook is holding as many images as it can. Remove one, or start a new conversation to let go of the earlier ones."
+    )]
+    NoRoomForImage,
+    #[error("An image in this message is no longer in memory. Remove it, or attach it again.")]
+    ImageGone,
 }

@@ -2,10 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::image_lease::Picture;
+
 /// One completed turn, as a model is reminded of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Exchange {
     pub prompt: String,
+    pub pictures: Vec<Picture>,
     pub replies: Vec<Reply>,
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::edit::NoteEdit;
+use crate::image_lease::Image;
 use crate::{ConversationId, Timestamp};
 
 /// How long note history is kept.
@@ -38,6 +39,7 @@ pub struct Draft {
     /// Notes attached as context, relative to the vault.
     pub notes: Vec<String>,
     pub selection: Option<Selection>,
+    pub images: Vec<Image>,
     /// From Inline Assist: tools reach only what is attached, and later turns are not reminded of it.
     pub inline: bool,
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{CommandId, Content, Position, Scope, Stream, Timestamp};
-use crate::{approval, conversation, note, profile, turn};
+use crate::{approval, conversation, image_lease, note, profile, turn};
 
 /// Stored in the clear. Being `Copy`, a fact has nowhere to put text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,6 +13,7 @@ pub enum Fact {
     Turn(turn::Fact),
     Approval(approval::Fact),
     Note(note::Fact),
+    Image(image_lease::Fact),
 }
 
 /// What a decision asks the log to record.
@@ -101,6 +102,7 @@ impl Fact {
                 C::TurnEnded { remembered: false, .. } | C::QueueReturned | C::Unqueued | C::Erased
             ),
             Self::Turn(fact) => matches!(fact, T::StopRequested | T::Ended { .. }),
+            Self::Image(fact) => matches!(fact, image_lease::Fact::Released { .. }),
             Self::Approval(fact) => matches!(fact, A::Doubted | A::Resolved | A::Rejected | A::Withdrawn),
         }
     }

@@ -40,6 +40,7 @@ ids! {
     ConversationId,
     TurnId,
     ApprovalId,
+    ImageId,
     /// A keyed hash of the vault's folder.
     VaultId,
     /// A keyed hash of the vault's folder and the note's path.
@@ -64,6 +65,7 @@ pub enum Stream {
     Turn(TurnId),
     Approval(ApprovalId),
     Note(NoteId),
+    Image(ImageId),
 }
 
 impl Stream {
@@ -75,6 +77,7 @@ impl Stream {
             Self::Turn(id) => (2, id.0),
             Self::Approval(id) => (3, id.0),
             Self::Note(id) => (4, id.0),
+            Self::Image(id) => (5, id.0),
         }
     }
 
@@ -85,6 +88,7 @@ impl Stream {
             2 => Self::Turn(id.into()),
             3 => Self::Approval(id.into()),
             4 => Self::Note(id.into()),
+            5 => Self::Image(id.into()),
             _ => return None,
         })
     }
@@ -96,6 +100,7 @@ impl Stream {
             Self::Turn(_) => "turn",
             Self::Approval(_) => "approval",
             Self::Note(_) => "note",
+            Self::Image(_) => "image",
         }
     }
 }

@@ -12,6 +12,7 @@ pub mod conversation;
 pub mod edit;
 mod event;
 mod id;
+pub mod image_lease;
 pub mod note;
 pub mod preset;
 pub mod profile;

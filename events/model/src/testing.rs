@@ -16,7 +16,11 @@ pub fn given<A: Aggregate>(history: impl IntoIterator<Item = A::Fact>) -> Given<
 
 impl<A: Aggregate<Id: Default>> Given<A> {
     pub fn when(self, command: A::Command) -> When<A> {
-        When(self.0.decide(A::Id::default(), command, Timestamp(0)))
+        self.when_at(Timestamp(0), command)
+    }
+
+    pub fn when_at(self, now: Timestamp, command: A::Command) -> When<A> {
+        When(self.0.decide(A::Id::default(), command, now))
     }
 }
 

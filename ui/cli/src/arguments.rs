@@ -93,10 +93,14 @@ pub struct Ask {
     /// Attach a note; may be repeated
     #[arg(long = "note", value_name = "PATH")]
     pub notes: Vec<String>,
+    /// Attach a PNG, JPEG or WebP image; may be repeated
+    #[arg(long = "image", value_name = "FILE", value_parser = absolute())]
+    pub images: Vec<PathBuf>,
     /// Continue this conversation
     #[arg(long, value_name = "ID")]
     pub thread: Option<String>,
-    /// What to ask; - reads it from standard input
+    /// What to ask; - reads it from standard input. With an image it may be left out
+    #[arg(required_unless_present = "images", default_value = "", hide_default_value = true)]
     pub prompt: String,
 }
 

@@ -123,7 +123,7 @@ impl Fault {
     }
 }
 
-const SEND_LESS: &str = "Shorten the message, attach less, or start a new conversation.";
+const SEND_LESS: &str = "Shorten the message, remove images or notes, or start a new conversation.";
 const REPHRASE: &str = "Rephrase the message or choose another model.";
 
 /// What a provider did, and what the user can do about it.

@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 pub(crate) use endpoint::Endpoint;
 use fault::Fault;
 
-use crate::wire::{Answer, Ending, Wire};
+use crate::wire::{Answer, Ending, Wire, encode_within_budgets};
 use crate::{Backend, Finish, Host, TurnRequest, Update};
 
 /// Requests in one turn. A model that needs more is going in circles at the user's expense.
@@ -50,7 +50,7 @@ impl<W: Wire> Builtin<W> {
         host: &dyn Host,
         stop: &CancellationToken,
     ) -> Result<Finish, Fault> {
-        let mut body = W::encode_request(&self.endpoint.model, &request);
+        let mut body = encode_within_budgets::<W>(&self.endpoint.model, request);
         for round in 1..=ROUNDS_MAX {
             let answer = tokio::select! {
                 biased;

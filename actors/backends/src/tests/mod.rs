@@ -150,7 +150,13 @@ fn router(saved_keys: &'static [Provider]) -> Router {
 
 fn request(history: Vec<Exchange>) -> TurnRequest {
     let tools = vec![tool("read", true)];
-    TurnRequest { instructions: "Be brief.".to_owned(), history, prompt: "Hello".to_owned(), tools }
+    TurnRequest {
+        instructions: "Be brief.".to_owned(),
+        history,
+        prompt: "Hello".to_owned(),
+        pictures: Vec::new(),
+        tools,
+    }
 }
 
 fn tool(name: &'static str, read_only: bool) -> ToolDefinition {

@@ -166,7 +166,6 @@ fn the_catalog_tells_offered_unreviewed_and_blocked_models_apart() {
         Provider::ALL.map(default),
         [Some("GPT-5.6 Luna"), Some("Claude Sonnet 5.6"), None, Some("Fast")]
     );
-    assert_eq!(Provider::ALL.map(catalog::accepts_images), [true, true, false, false]);
     assert_eq!(catalog::standing(OpenAi, "GPT-5.6-Sol"), Standing::Offered(&catalog::models(OpenAi)[2]));
     assert_eq!(catalog::standing(OpenAi, "gpt-5.6"), Standing::Unreviewed);
     assert_eq!(catalog::standing(Anthropic, "claude-FABLE-5"), Standing::Blocked);

@@ -8,7 +8,7 @@ use crate::builtin::ROUNDS_MAX;
 
 fn exchange(prompt: &str, replies: &[(&str, Option<Phase>)]) -> Exchange {
     let replies = replies.iter().map(|&(text, phase)| chat::Reply { text: text.to_owned(), phase }).collect();
-    Exchange { prompt: prompt.to_owned(), replies }
+    Exchange { prompt: prompt.to_owned(), pictures: Vec::new(), replies }
 }
 
 #[tokio::test]

@@ -6,8 +6,8 @@ use daybook_model::chat::Usage;
 use serde_json::{Value, json};
 
 use super::{
-    Answer, Call, Ending, Wire, alternating_messages, arguments_text, list, message, read_usage, set_tools,
-    show_text, show_thought, string,
+    Answer, Call, Ending, Wire, alternating_messages, arguments_text, data_url, list, message, read_usage,
+    set_tools, show_text, show_thought, string,
 };
 use crate::{Host, ToolDefinition, ToolResult, TurnRequest};
 
@@ -36,9 +36,13 @@ impl Wire for Completions {
     fn encode_request(model: &str, request: &TurnRequest) -> Value {
         let system = (!request.instructions.is_empty()).then(|| message("system", &request.instructions));
         let mut body = json!({ "model": model, "stream": true, "stream_options": { "include_usage": true } });
-        body[Self::CONVERSATION] = system.into_iter().chain(alternating_messages(request)).collect();
+        body[Self::CONVERSATION] = system.into_iter().chain(alternating_messages::<Self>(request)).collect();
         set_tools(&mut body, request.tools.iter().map(encode_tool));
         body
+    }
+
+    fn encode_image(media_type: &str, base64: &str) -> Value {
+        json!({ "type": "image_url", "image_url": { "url": data_url(media_type, base64) } })
     }
 
     fn encode_results(results: Vec<(String, ToolResult)>) -> Vec<Value> {

@@ -35,6 +35,8 @@ impl Wire for Messages {
     const HEADERS: &'static [(&'static str, &'static str)] = &[("anthropic-version", "2026-10-21")];
     const CONVERSATION: &'static str = "messages";
     const BODY_BYTES_MAX: usize = 32_000_000;
+    /// With more, every image must be far smaller.
+    const IMAGES_MAX: usize = 20;
 
     fn encode_request(model: &str, request: &TurnRequest) -> Value {
         let mut body = json!({
@@ -47,9 +49,13 @@ impl Wire for Messages {
         if !request.instructions.is_empty() {
             body["system"] = request.instructions.as_str().into();
         }
-        body[Self::CONVERSATION] = alternating_messages(request).collect();
+        body[Self::CONVERSATION] = alternating_messages::<Self>(request).collect();
         set_tools(&mut body, request.tools.iter().map(encode_tool));
         body
+    }
+
+    fn encode_image(media_type: &str, base64: &str) -> Value {
+        json!({ "type": "image", "source": { "type": "base64", "media_type": media_type, "data": base64 } })
     }
 
     fn encode_results(results: Vec<(String, ToolResult)>) -> Vec<Value> {

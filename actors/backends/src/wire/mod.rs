@@ -2,6 +2,7 @@
 
 mod completions;
 mod messages;
+mod pictures;
 mod responses;
 
 use std::ops::ControlFlow;
@@ -11,6 +12,8 @@ use serde_json::{Map, Value, json};
 
 pub(crate) use completions::Completions;
 pub(crate) use messages::Messages;
+pub(crate) use pictures::encode_within_budgets;
+use pictures::{data_url, user_message};
 pub(crate) use responses::Responses;
 
 use crate::{Host, ToolCall, ToolResult, TurnRequest, Update};
@@ -23,8 +26,13 @@ pub(crate) trait Wire: Default + Send + 'static {
     /// The body's list that grows with each round of tool calls.
     const CONVERSATION: &'static str;
     const BODY_BYTES_MAX: usize = usize::MAX;
+    const IMAGES_MAX: usize = usize::MAX;
+    /// The type of the words in a message that also holds images.
+    const TEXT_PART: &'static str = "text";
 
     fn encode_request(model: &str, request: &TurnRequest) -> Value;
+
+    fn encode_image(media_type: &str, base64: &str) -> Value;
 
     fn encode_results(results: Vec<(String, ToolResult)>) -> Vec<Value>;
 
@@ -77,14 +85,14 @@ impl Call {
 }
 
 /// History and prompt as strictly alternating, non-empty messages, which is all that some servers accept.
-fn alternating_messages(request: &TurnRequest) -> impl Iterator<Item = Value> {
+fn alternating_messages<W: Wire>(request: &TurnRequest) -> impl Iterator<Item = Value> {
     let exchange = |exchange: &Exchange| {
         let texts = exchange.replies.iter().map(|reply| reply.text.as_str());
         let texts: Vec<_> = texts.filter(|text| !text.trim().is_empty()).collect();
         let reply = if texts.is_empty() { "(no reply)".to_owned() } else { texts.join("\n\n") };
-        [message("user", &exchange.prompt), message("assistant", &reply)]
+        [user_message::<W>(&exchange.prompt, &exchange.pictures), message("assistant", &reply)]
     };
-    request.history.iter().flat_map(exchange).chain([message("user", &request.prompt)])
+    request.history.iter().flat_map(exchange).chain([user_message::<W>(&request.prompt, &request.pictures)])
 }
 
 fn message(role: &str, content: &str) -> Value {

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Answer, Call, Ending, Wire, arguments_text, list, message, read_usage, set_tools, show_text,
-    show_thought, string,
+    Answer, Call, Ending, Wire, arguments_text, data_url, list, read_usage, set_tools, show_text,
+    show_thought, string, user_message,
 };
 use crate::{Host, ToolDefinition, ToolResult, TurnRequest};
 
@@ -31,15 +31,16 @@ struct Item {
 impl Wire for Responses {
     const PATH: &'static str = "responses";
     const CONVERSATION: &'static str = "input";
+    const TEXT_PART: &'static str = "input_text";
 
     fn encode_request(model: &str, request: &TurnRequest) -> Value {
         let mut input = Vec::new();
         for exchange in &request.history {
-            input.push(message("user", &exchange.prompt));
+            input.push(user_message::<Self>(&exchange.prompt, &exchange.pictures));
             let replies = exchange.replies.iter().filter(|reply| !reply.text.is_empty());
             input.extend(replies.map(|reply| encode_reply(&reply.text, reply.phase)));
         }
-        input.push(message("user", &request.prompt));
+        input.push(user_message::<Self>(&request.prompt, &request.pictures));
         // Unless told otherwise OpenAI keeps the conversation. As it must not, reasoning travels with us.
         let mut body = json!({
             "model": model,
@@ -53,6 +54,10 @@ impl Wire for Responses {
         body[Self::CONVERSATION] = input.into();
         set_tools(&mut body, request.tools.iter().map(encode_tool));
         body
+    }
+
+    fn encode_image(media_type: &str, base64: &str) -> Value {
+        json!({ "type": "input_image", "image_url": data_url(media_type, base64), "detail": "auto" })
     }
 
     fn encode_results(results: Vec<(String, ToolResult)>) -> Vec<Value> {

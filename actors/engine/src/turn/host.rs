@@ -12,7 +12,6 @@ use daybook_model::turn::{Command, Outcome, Turn, Voice};
 use daybook_model::{ConversationId, Origin, Position, Prompt, TurnId, Who};
 use daybook_notes::Vault;
 use daybook_notes::tools::{self, Access};
-use daybook_projections::History;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
@@ -20,6 +19,7 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use super::{End, context};
+use crate::image::{REFUSED_NOTICE, Shown};
 use crate::tools::{Answer, Asker};
 use crate::{CrashPoint, Engine, Result, TranscriptFeed};
 
@@ -33,6 +33,7 @@ pub(super) struct Plan {
     pub access: Access,
     pub backend: Arc<dyn Backend>,
     pub prompt: Arc<Prompt>,
+    pub shown: Shown,
     pub policy: Policy,
     pub unattended: CancellationToken,
     pub stop: CancellationToken,
@@ -83,12 +84,16 @@ impl Engine {
             Ok(outcome) => (outcome, None),
             Err(failure) => (Outcome::Failed(failure.kind), Some(failure.detail)),
         };
+        let refused_images = plan.shown.suspects(outcome);
         let end = End {
             unsaved: host.unsaved.into_inner(),
             outcome,
             usage: host.usage.into_inner(),
-            detail,
+            detail: detail.map(|cause| {
+                if refused_images.is_empty() { cause } else { format!("{cause} {REFUSED_NOTICE}") }
+            }),
             inline: plan.prompt.draft.inline,
+            refused_images,
         };
         let ended = self.end_turn(host.origin, plan.conversation, turn, end).await;
         self.core.turns.finish(turn);
@@ -100,11 +105,11 @@ impl Engine {
 impl TurnHost {
     async fn answer(&self) -> Result<Outcome, Failure> {
         let plan = &self.plan;
-        let history = History::of(&plan.feed.live.sender.borrow()).exchanges;
         let request = TurnRequest {
-            instructions: context::instructions(self.engine.now()),
-            history,
+            instructions: context::instructions(self.engine.now(), plan.shown.has_images()),
+            history: plan.shown.history.clone(),
             prompt: context::message(&plan.prompt),
+            pictures: plan.shown.pictures.clone(),
             tools: crate::tools::definitions(&plan.access),
         };
         self.engine.crash_point(CrashPoint::BeforeRequest).await;

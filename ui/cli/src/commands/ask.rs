@@ -1,8 +1,12 @@
 //! `daybook ask`: one turn, streamed.
 
-use daybook_engine::{Ask, Engine, TranscriptFeed};
+use std::path::PathBuf;
+
+use anyhow::Context;
+use daybook_engine::{Ask, Engine, ImageSource, TranscriptFeed};
+use daybook_model::image_lease::{Image, TURN_IMAGES_MAX};
 use daybook_model::turn::{self, Outcome, Voice};
-use daybook_model::{ApprovalId, Draft, Refusal, TurnId};
+use daybook_model::{ApprovalId, ConversationId, Draft, Refusal, TurnId};
 use daybook_projections::{Part, Transcript, TurnView};
 use serde_json::json;
 
@@ -20,8 +24,9 @@ pub async fn run(engine: &Engine, arguments: arguments::Ask, console: &Console) 
     };
     let notes =
         arguments.notes.iter().map(|typed| Ok(find_note(&vault, &console.folder, typed)?.to_string()));
-    let draft =
-        Draft { text: arguments.prompt, notes: notes.collect::<anyhow::Result<_>>()?, ..Draft::default() };
+    let notes = notes.collect::<anyhow::Result<_>>()?;
+    let images = attach(engine, feed.current().id, &arguments.images, console).await?;
+    let draft = Draft { text: arguments.prompt, notes, images, ..Draft::default() };
     let ask = Ask {
         route: arguments.route,
         policy: arguments.policy,
@@ -57,6 +62,28 @@ pub async fn run(engine: &Engine, arguments: arguments::Ask, console: &Console) 
         transcript = next(&mut feed, engine, console, &mut stopping).await?;
     }
     follower.conclude(&transcript)
+}
+
+async fn attach(
+    engine: &Engine,
+    conversation: ConversationId,
+    files: &[PathBuf],
+    console: &Console,
+) -> anyhow::Result<Vec<Image>> {
+    anyhow::ensure!(files.len() <= TURN_IMAGES_MAX, Refusal::TooManyImages);
+    let mut images = Vec::new();
+    for file in files {
+        let name = render::line(&file.file_name().unwrap_or(file.as_os_str()).to_string_lossy());
+        let attached = engine.attach_image(conversation, &images, ImageSource::File(file.clone())).await;
+        let image = attached.with_context(|| format!("Cannot attach {name}"))?;
+        if image.descriptor.scaled {
+            console.progress(
+                console.paint.dim(&format!("· {name} was scaled down: {}", image.descriptor)) + "\n",
+            );
+        }
+        images.push(image);
+    }
+    Ok(images)
 }
 
 async fn next(

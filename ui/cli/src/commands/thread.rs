@@ -128,6 +128,7 @@ fn to_json(transcript: &Transcript) -> Value {
             "model": turn.prompt.model,
             "prompt": turn.prompt.draft.text,
             "notes": turn.prompt.draft.notes,
+            "images": turn.prompt.draft.images.iter().map(|image| image.descriptor).collect::<Vec<_>>(),
             "status": turn.status().id(),
             "text": turn.reply(),
             "tools": tools.collect::<Vec<_>>(),
@@ -153,6 +154,9 @@ fn to_text(transcript: &Transcript, paint: Paint) -> String {
     for turn in &transcript.turns {
         let (time, prompt) = (render::local_time(turn.started_at), render::plain(&turn.prompt.draft.text));
         let _ = writeln!(out, "\n{} {}\n{prompt}", paint.bold("You"), paint.dim(&time));
+        for image in &turn.prompt.draft.images {
+            let _ = writeln!(out, "{}", paint.dim(&format!("· Image not retained: {}", image.descriptor)));
+        }
         let _ = writeln!(out, "\n{} {}", paint.bold("Assistant"), paint.dim(&turn.prompt.model));
         for part in &turn.parts {
             let line = match part {
