@@ -19,7 +19,7 @@ fn a_failed_turn_names_its_cause_and_stays_out_of_the_next_request() {
     let cases = [
         (vec![Reply::failure(401, "invalid_api_key", "Incorrect API key")], "401"),
         (vec![busy(), busy(), busy()], "429"),
-        (vec![Reply::saying("Half a sen").cut()], "OpenAI"),
+        (vec![Reply::saying("Half a sen").cut()], "broke off"),
     ];
     for (replies, cause) in cases {
         let desk = Desk::new();

@@ -70,8 +70,8 @@ impl Engine {
                 () = asker.stop.cancelled() => {}
                 () = asker.unattended.cancelled() => {}
             }
-            self.execute::<Approval>(Origin { by: Who::Effect, ..asker.origin }, id, [Command::Detach])
-                .await?;
+            let origin = Self::caused(Who::Effect, self.review(id).await?.position);
+            self.execute::<Approval>(origin, id, [Command::Detach]).await?;
         }
         self.written(id).await
     }

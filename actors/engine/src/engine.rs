@@ -49,7 +49,7 @@ pub(crate) struct Core {
     pub closing: CancellationToken,
     pub refusing_guests: CancellationToken,
     pub guests: TaskTracker,
-    work: TaskTracker,
+    pub work: TaskTracker,
     runtime: Handle,
 }
 
@@ -111,10 +111,12 @@ impl Engine {
         failed.ok().and_then(|overview| overview.unsaved.clone()).unwrap_or_default()
     }
 
-    /// Takes no more guests, and waits for those that are here.
+    /// Serves guests until none is left.
     pub async fn finish_guests(&self) {
-        self.core.refusing_guests.cancel();
         self.core.guests.close();
+        self.core.guests.wait().await;
+        self.core.refusing_guests.cancel();
+        // One may have slipped in just then.
         self.core.guests.wait().await;
     }
 

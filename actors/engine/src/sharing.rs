@@ -54,12 +54,15 @@ impl Engine {
         write_owner(profile, &Owner { channel: self.channel, process: std::process::id(), socket })?;
 
         let engine = self.via(Channel::Socket);
-        self.core.guests.spawn(async move {
+        // Closing waits for this task, so the socket is gone before the lock is.
+        self.core.work.spawn(async move {
             let _private = private;
             while let Some(accepted) =
                 engine.core.refusing_guests.run_until_cancelled(listener.accept()).await
             {
                 match accepted {
+                    // Dropped unanswered, it looks for the next owner.
+                    Ok(_) if engine.core.refusing_guests.is_cancelled() => {}
                     Ok(stream) => {
                         drop(engine.core.guests.spawn(host(engine.clone(), Connection::new(stream))))
                     }

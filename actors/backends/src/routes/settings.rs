@@ -44,6 +44,11 @@ impl ProviderVariables {
         names.flatten().filter_map(|name| Some((name, std::env::var(name).ok()?))).collect()
     }
 
+    /// Without those that other programs also read, which apply only when a command names their provider.
+    pub fn own(&self) -> Self {
+        self.0.iter().filter(|(name, _)| name.starts_with("DAYBOOK_")).collect()
+    }
+
     pub(super) fn url(&self, provider: Provider) -> Option<&str> {
         self.0.get(url_name(provider)).map(String::as_str)
     }

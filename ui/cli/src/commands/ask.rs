@@ -28,9 +28,13 @@ pub async fn run(engine: &Engine, arguments: arguments::Ask, console: &Console) 
     let images = attach(engine, feed.current().id, &arguments.images, console).await?;
     let draft = Draft { text: arguments.prompt, notes, images, ..Draft::default() };
     let ask = Ask {
-        route: arguments.route,
         policy: arguments.policy,
-        variables: console.variables.clone(),
+        variables: if arguments.route.is_some() {
+            console.variables.clone()
+        } else {
+            console.variables.own()
+        },
+        route: arguments.route,
         unattended: console.gone.child_token(),
         ..Ask::new(feed.current().id, vault, draft)
     };
