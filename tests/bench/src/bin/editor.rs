@@ -2,10 +2,11 @@
 //!
 //! A keystroke is timed from the key event to the next finished layout, as a window would run it.
 
+use std::process::Command;
 use std::time::Duration;
-use std::{fs, mem};
+use std::{env, fs, mem};
 
-use anyhow::Context;
+use anyhow::{Context, bail, ensure};
 use daybook_bench::{Table, percentile, time, timed};
 use daybook_editor::Editor;
 use iced::advanced::renderer::Headless;
@@ -30,6 +31,31 @@ struct Window<'a> {
 }
 
 fn main() -> anyhow::Result<()> {
+    match env::args().nth(1).as_deref() {
+        Some("large") => measure("100,000 lines", &note(100_000), ["100 ms", "60 MiB", "2 ms"]),
+        Some("huge") => measure("1,000,000 lines", &note(1_000_000), [""; 3]),
+        Some("line") => measure(
+            "One line",
+            &joined((0..400_000).map(|number| format!("{number} closing words "))),
+            [""; 3],
+        ),
+        Some(_) => bail!("name large, huge or line, or nothing for all three"),
+        // Each note gets a process of its own, or it would reuse the memory that the last one freed.
+        None => ["large", "huge", "line"].into_iter().try_for_each(|name| {
+            ensure!(
+                Command::new(env::current_exe()?).arg(name).status()?.success(),
+                "the {name} note failed"
+            );
+            Ok(())
+        }),
+    }
+}
+
+fn measure(
+    name: &str,
+    text: &str,
+    [open_target, memory_target, key_target]: [&str; 3],
+) -> anyhow::Result<()> {
     let settings = daybook_look::font::settings();
     let mut fonts = graphics::text::font_system().write().ok().context("the fonts are locked")?;
     settings.fonts.into_iter().for_each(|font| fonts.load_font(font));
@@ -40,49 +66,32 @@ fn main() -> anyhow::Result<()> {
     // A window has its fonts ready before it opens a note.
     Window::open(&note(40), &mut renderer);
 
-    // Every editor is kept, so that the next cannot reuse its memory.
-    let mut kept = Vec::new();
-    let mut table = Table::new(["Note", "Work", "Median", "99th percentile", "Target"]);
-    let notes = [
-        ("100,000 lines", note(100_000), ["100 ms", "60 MiB", "2 ms"]),
-        ("1,000,000 lines", note(1_000_000), [""; 3]),
-        ("one line", joined((0..400_000).map(|number| format!("{number} closing words "))), [""; 3]),
-    ];
-    for (name, text, target) in &notes {
-        let name = format!("{name}, {:.1} MB", text.len() as f64 / 1e6);
-        let memory_before = resident_mebibytes();
-        let (opening, mut window) = timed(|| Window::open(text, &mut renderer));
-        let memory = resident_mebibytes()
-            .zip(memory_before)
-            .map(|(after, before)| format!("{:.0} MiB", after - before));
-        table.row([&name, "open, to first layout", &time(opening), "", target[0]]);
-        table.row(["", "more memory", memory.as_deref().unwrap_or("not measured here"), "", target[1]]);
+    let title = format!("{name}, {:.1} MB", text.len() as f64 / 1e6);
+    let mut table = Table::new([&title, "Median", "99th percentile", "Target"]);
+    let memory_before = resident_mebibytes();
+    let (opening, mut window) = timed(|| Window::open(text, &mut renderer));
+    let memory =
+        resident_mebibytes().zip(memory_before).map(|(after, before)| format!("{:.0} MiB", after - before));
+    table.row(["open, to first layout", &time(opening), "", open_target]);
+    table.row(["more memory", memory.as_deref().unwrap_or("not measured here"), "", memory_target]);
 
-        let mut report = |work: &str, samples: Vec<Duration>| {
-            table.row([
-                "",
-                work,
-                &time(percentile(&samples, 50)),
-                &time(percentile(&samples, 99)),
-                target[2],
-            ]);
-        };
-        // Each round types in another line, so that no layout comes from a cache.
-        let after = |from: usize, words: &'static str| {
-            text[from..].match_indices(words).map(move |(found, _)| from + found + words.len()).take(ROUNDS)
-        };
-        let [middle, end] =
-            [text.len() / 2, text.len() - END_BYTES].map(|from| text.floor_char_boundary(from));
-        for (place, from) in [("top", 0), ("middle", middle), ("end", end)] {
-            report(&format!("keystroke at the {place}"), window.type_at(after(from, "closing"), SENTENCE));
-        }
-        if text.contains('\n') {
-            report("keystroke in a table", window.type_at(after(middle, "| Cell"), " and more"));
-            report("typing a code fence at the top", window.type_at(after(0, "words.\n"), "```rust"));
-        }
-        kept.push(window.editor);
+    let mut report = |work: &str, samples: Vec<Duration>| {
+        table.row([work, &time(percentile(&samples, 50)), &time(percentile(&samples, 99)), key_target]);
+    };
+    // Each round types in another line, so that no layout comes from a cache.
+    let after = |from: usize, words: &'static str| {
+        text[from..].match_indices(words).map(move |(found, _)| from + found + words.len()).take(ROUNDS)
+    };
+    let [middle, end] = [text.len() / 2, text.len() - END_BYTES].map(|from| text.floor_char_boundary(from));
+    for (place, from) in [("top", 0), ("middle", middle), ("end", end)] {
+        report(&format!("keystroke at the {place}"), window.type_at(after(from, "closing"), SENTENCE));
     }
-    print!("{table}");
+    if text.contains('\n') {
+        report("keystroke in a table", window.type_at(after(middle, "| Cell"), " and more"));
+        report("typing a code fence at the top", window.type_at(after(0, "words.\n"), "```rust"));
+    }
+
+    println!("{table}");
     Ok(())
 }
 
