@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::history::Cause;
-use crate::{Buffer, Prefix, Selection, Unit};
+use crate::{Buffer, Prefix, Unit};
 
 /// The longest run of one sign that is still markup, as in `***bold italic***`.
 const SIGNS_MAX: usize = 3;
@@ -35,17 +35,6 @@ impl Buffer {
             splices.extend([closing, opening]);
         }
         self.commit(splices, after, Cause::Command);
-    }
-
-    /// Makes the selection the label of a link, and leaves the caret where the address goes.
-    pub fn insert_link(&mut self) {
-        let range = self.selection().range();
-        let caret = if range.is_empty() { range.start + "[".len() } else { range.end + "[](".len() };
-        let splices = vec![
-            self.splice(range.end..range.end, "]()".to_owned()),
-            self.splice(range.start..range.start, "[".to_owned()),
-        ];
-        self.commit(splices, Selection::caret(caret), Cause::Command);
     }
 
     /// Markup cannot cross lines or touch a space from inside, so each line is trimmed and wrapped alone.

@@ -7,6 +7,7 @@ mod buffer;
 mod find;
 mod format;
 mod history;
+mod link;
 mod list;
 mod motion;
 mod outline;

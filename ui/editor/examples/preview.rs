@@ -31,6 +31,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn update(editor: &mut Editor, message: Message) -> Task<Message> {
     match editor.update(message) {
         Action::Run(task) => task,
-        Action::None | Action::Edited | Action::OpenLink(_) => Task::none(),
+        Action::Edited => {
+            editor.suggest_links(|typed| vec![typed.to_owned(), format!("Archive/{typed}")]);
+            Task::none()
+        }
+        Action::None | Action::OpenLink(_) => Task::none(),
     }
 }

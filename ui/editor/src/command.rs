@@ -59,15 +59,7 @@ impl Command {
 
     /// As this platform writes it, such as `Ctrl+Shift+Z` or `⇧⌘Z`.
     pub fn shortcut(self) -> String {
-        let (modifiers, key) = self.chord();
-        let names = if IS_MACOS {
-            [(Modifiers::ALT, "⌥"), (Modifiers::SHIFT, "⇧"), (Modifiers::COMMAND, "⌘")]
-        } else {
-            [(Modifiers::COMMAND, "Ctrl+"), (Modifiers::ALT, "Alt+"), (Modifiers::SHIFT, "Shift+")]
-        };
-        let held: String =
-            names.iter().filter(|(held, _)| modifiers.contains(*held)).map(|(_, name)| *name).collect();
-        if key == ENTER && !IS_MACOS { held + "Enter" } else { format!("{held}{}", key.to_ascii_uppercase()) }
+        shortcut(self.chord())
     }
 
     pub(crate) fn chord(self) -> Chord {
@@ -101,4 +93,15 @@ impl Command {
             Self::ToggleChange => ("Keep or skip change", (alt, ENTER)),
         }
     }
+}
+
+pub(crate) fn shortcut((modifiers, key): Chord) -> String {
+    let names = if IS_MACOS {
+        [(Modifiers::ALT, "⌥"), (Modifiers::SHIFT, "⇧"), (Modifiers::COMMAND, "⌘")]
+    } else {
+        [(Modifiers::COMMAND, "Ctrl+"), (Modifiers::ALT, "Alt+"), (Modifiers::SHIFT, "Shift+")]
+    };
+    let held: String =
+        names.iter().filter(|(held, _)| modifiers.contains(*held)).map(|(_, name)| *name).collect();
+    if key == ENTER && !IS_MACOS { held + "Enter" } else { format!("{held}{}", key.to_ascii_uppercase()) }
 }

@@ -9,6 +9,7 @@ use iced::{Element, Rectangle, Task};
 use crate::find::Find;
 use crate::layout::{Scene, Spot};
 use crate::pointer::Drag;
+use crate::popup::Popup;
 use crate::review::Review;
 use crate::viewport::{Approach, Viewport};
 use crate::widget::Page;
@@ -22,14 +23,14 @@ pub struct Editor {
     pub(crate) note: Buffer,
     pub(crate) review: Option<Review>,
     pub(crate) find: Option<Find>,
+    pub(crate) popup: Option<Popup>,
     pub(crate) drag: Option<Drag>,
     /// Where in the column the caret tries to stay while it moves up and down.
     pub(crate) goal_x: Option<f32>,
     pub(crate) caret_ends_line: bool,
     /// Copied text, until the widget puts it on the clipboard.
     pub(crate) copied: Cell<Option<String>>,
-    /// Set by a click in the find bar, which the widget under it never sees.
-    pub(crate) is_focus_taken: Cell<bool>,
+
     is_read_only: bool,
     is_focused: Cell<bool>,
     /// The widget scrolls and lays out through a shared reference, which spares the window a rebuild.
@@ -71,11 +72,12 @@ impl Editor {
             note,
             review: None,
             find: None,
+            popup: None,
             drag: None,
             goal_x: None,
             caret_ends_line: false,
             copied: Cell::new(None),
-            is_focus_taken: Cell::new(false),
+
             is_read_only: false,
             is_focused: Cell::new(false),
             viewport: RefCell::new(Viewport::new()),
@@ -88,7 +90,7 @@ impl Editor {
 
     pub fn view(&self) -> Element<'_, Message> {
         let bar = self.find.as_ref().map(|find| find.view(self));
-        stack![Element::new(Page::new(self)), bar].into()
+        stack![Element::new(Page::new(self)), bar, self.view_popup()].into()
     }
 
     /// The name by which focus operations know this editor.
@@ -119,11 +121,9 @@ impl Editor {
 
     /// What is on screen of a finished selection, from the top left corner of the view.
     pub fn selection_bounds(&self) -> Option<Rectangle> {
-        if self.drag.is_some()
-            || self.review.is_some()
-            || self.find.is_some()
-            || self.note.selection().is_empty()
-        {
+        let is_busy =
+            self.drag.is_some() || self.review.is_some() || self.find.is_some() || self.popup.is_some();
+        if is_busy || self.note.selection().is_empty() {
             return None;
         }
         let viewport = self.arranged();
@@ -211,13 +211,17 @@ impl Editor {
         }
     }
 
-    /// The selection whose markup shows. It stands still during a drag, or text would move under the pointer.
+    /// Where markup shows: at the caret, or all along a selection within one line. It stands still during a
+    /// drag, or text would move under the pointer.
     pub(crate) fn revealed(&self) -> Option<Range<usize>> {
         if let Some(drag) = &self.drag {
             return drag.revealed.clone();
         }
         let selection = self.shown().selection();
-        ((self.is_focused.get() && self.is_editable()) || !selection.is_empty()).then(|| selection.range())
+        let range = selection.range();
+        let is_one_line = self.shown().text().line_at(range.start).end >= range.end;
+        let is_shown = (self.is_focused.get() && self.is_editable()) || !selection.is_empty();
+        is_shown.then_some(if is_one_line { range } else { selection.head..selection.head })
     }
 
     pub(crate) fn scene(&self) -> Scene<'_> {
@@ -248,7 +252,7 @@ impl Editor {
     }
 
     fn text_replaced(&mut self, top: usize) {
-        self.drag = None;
+        (self.drag, self.popup) = (None, None);
         self.viewport.get_mut().set_top(top);
         self.refresh_matches();
     }

@@ -1,14 +1,15 @@
 //! The bar that finds and replaces text in the note.
 
 use daybook_buffer::{Direction, Matches};
+use daybook_look::keys::{When, keys};
 use daybook_look::{Icon, Tone, button, field, label, space, surface};
 use iced::widget::{Id, column, container, opaque, operation, right, row};
 use iced::{Center, Element};
 
 use crate::input::Input;
-use crate::keys::Press;
+use crate::keys::in_find_bar;
 use crate::viewport::Approach;
-use crate::widget::Shortcuts;
+
 use crate::{Action, Command, Editor};
 
 const BAR_WIDTH: f32 = 420.0;
@@ -31,7 +32,7 @@ pub enum Message {
     ReplaceToggled,
     Replaced,
     ReplacedAll,
-    Clicked,
+
     Closed,
 }
 
@@ -83,11 +84,7 @@ impl Find {
             container(rows).padding(space::TIGHT + space::HAIR).max_width(BAR_WIDTH).style(surface::floating);
         let placed = right(opaque(bar)).padding([space::SMALL, space::LARGE]);
         let content = Element::from(placed).map(|message| crate::Message(Input::Find(message)));
-        Element::new(Shortcuts {
-            content,
-            on_click: crate::Message(Input::Find(Message::Clicked)),
-            bind: |press: &Press| press.in_find_bar(editor).map(crate::Message),
-        })
+        keys(content, When::Focused, |press| in_find_bar(editor, press).map(crate::Message)).into()
     }
 }
 
@@ -135,7 +132,7 @@ impl Editor {
                 self.step_match(direction);
                 return Action::Run(operation::focus(id));
             }
-            Message::Clicked => self.is_focus_taken.set(true),
+
             Message::ReplaceToggled => find.is_replacing = !find.is_replacing,
             Message::Replaced => {
                 let replacement = find.matches.position(&range).map(|_| find.replacement.clone());

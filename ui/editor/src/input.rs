@@ -1,8 +1,8 @@
 //! What the editor does with each message and command.
 
 use daybook_buffer::{Buffer, Direction, Motion, Unit};
-use iced::Point;
 use iced::keyboard::Modifiers;
+use iced::{Point, Task, clipboard};
 
 use crate::layout::row_at;
 use crate::markup::{Inline, Style};
@@ -21,6 +21,7 @@ pub enum Input {
     Move(Movement, bool),
     Type(String),
     Paste(String),
+    RequestPaste,
     Delete(Motion),
     BreakLine,
     Tab(Direction),
@@ -33,13 +34,21 @@ pub enum Input {
     },
     Drag(Point),
     Release,
-    /// The selection moved on screen, so whatever the window pins to it must follow.
+    RightClick(Point),
+    StepSuggestion(Direction),
+    CompleteLink(String),
+    /// Closes the open menu.
+    Dismiss,
+    /// The text moved on screen, so a menu must close and whatever is pinned to the selection must follow.
     Scrolled,
     Find(find::Message),
 }
 
 impl Editor {
     pub fn update(&mut self, Message(input): Message) -> Action {
+        if !matches!(input, Input::StepSuggestion(_)) {
+            self.popup = None;
+        }
         match input {
             Input::Run(command) => return self.run(command),
             Input::Move(movement, extend) => self.move_caret(movement, extend),
@@ -64,7 +73,15 @@ impl Editor {
             Input::Press { point, unit, modifiers } => return self.press(point, unit, modifiers),
             Input::Drag(point) => self.drag_to(point),
             Input::Release => return self.release(),
-            Input::Scrolled => {}
+            Input::RequestPaste => {
+                return Action::Run(
+                    clipboard::read().and_then(|text| Task::done(Message(Input::Paste(text)))),
+                );
+            }
+            Input::RightClick(point) => self.open_context_menu(point),
+            Input::StepSuggestion(direction) => self.step_suggestion(direction),
+            Input::CompleteLink(target) => return self.edit(|note| note.complete_wikilink(&target)),
+            Input::Scrolled | Input::Dismiss => {}
             Input::Find(message) => return self.update_find(message),
         }
         Action::None
@@ -83,6 +100,7 @@ impl Editor {
     }
 
     pub fn run(&mut self, command: Command) -> Action {
+        self.popup = None;
         if !self.can_run(command) {
             return Action::None;
         }

@@ -15,6 +15,7 @@ mod layout;
 mod markup;
 mod movement;
 mod pointer;
+mod popup;
 mod review;
 #[cfg(test)]
 mod tests;

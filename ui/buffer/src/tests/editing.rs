@@ -149,6 +149,20 @@ fn enter_and_backspace_leave_a_table_whole() {
 }
 
 #[test]
+fn only_an_unfinished_wikilink_is_completed() {
+    check(
+        |buffer| buffer.complete_wikilink("Plan"),
+        &[
+            ("[[pl‸ and [[b]]", "[[Plan]]‸ and [[b]]"),
+            ("[[‸]]", "[[Plan]]‸"),
+            ("[[p‸l]]", "[[p‸l]]"),
+            ("[[a]] ‸", "[[a]] ‸"),
+            ("```\n[[‸", "```\n[[‸"),
+        ],
+    );
+}
+
+#[test]
 fn typing_is_undone_a_word_at_a_time() {
     let mut buffer = given("‸");
     "one two".chars().for_each(|letter| buffer.type_text(&letter.to_string()));

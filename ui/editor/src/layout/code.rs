@@ -51,6 +51,14 @@ impl Composer<'_> {
         let is_fence = line.start == frontmatter.start || line.end == frontmatter.end;
         let hidden = is_fence && !self.reveals(&line);
         let mut inline = Inline::literal(self.source, Style { hidden, ..Style::MONO.toned(Tone::Muted) });
+        let parsed = self.parse(0..self.source.len(), Style::PLAIN);
+        // Properties are not Markdown, but people keep links in them.
+        for link in parsed.links {
+            for index in link.range.clone() {
+                inline.styles[index] = Style { mono: true, ..parsed.styles[index] };
+            }
+            inline.links.push(link);
+        }
         let key_end = self.source.find(": ").or(self.source.strip_suffix(':').map(str::len));
         let faint_end = if is_fence { self.source.len() } else { key_end.map_or(0, |colon| colon + 1) };
         inline.restyle(0..faint_end, |style| style.tone = Tone::Faint);

@@ -113,6 +113,16 @@ fn find_counts_steps_and_closes_from_its_field() {
 }
 
 #[test]
+fn a_suggested_note_finishes_the_wikilink() {
+    let mut window = Window::new("See [[pl‸");
+    window.editor.suggest_links(|typed| vec![format!("{typed}an"), format!("{typed}ot")]);
+    window.tap(Named::ArrowDown);
+    window.tap(Named::Enter);
+    window.tap(Named::Enter);
+    assert_eq!(window.note(), "See [[plot]]\n");
+}
+
+#[test]
 fn an_idle_editor_stops_asking_for_frames() {
     let (mut window, start) = (Window::new("text"), Instant::now());
     window.frame(start);

@@ -48,6 +48,17 @@ fn markup_stays_hidden_until_a_drag_ends() {
 }
 
 #[test]
+fn a_right_click_offers_commands_for_the_word_under_it() {
+    let mut window = Window::new("‸top\nword");
+    let word = window.place_of("word");
+    window.point_at(word.center());
+    window.send(Event::Mouse(mouse::Event::ButtonPressed(mouse::Button::Right)));
+    let item = window.place_of("Toggle bold");
+    window.click(item.center());
+    assert_eq!(window.note(), "top\n**word**");
+}
+
+#[test]
 fn a_shift_click_extends_the_selection() {
     let mut window = Window::new("o‸ne\ntwo");
     let two = window.place_of("two");

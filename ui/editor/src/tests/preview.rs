@@ -18,7 +18,7 @@ fn markup_is_hidden_away_from_the_caret() {
         ("[a](b.md) [[c]] [[d|e]] <https://f.example>\n‸", &["a c e https://f.example"]),
         ("> - a\n> 2. b\n‸", &["a", "b", "2."]),
         ("```rust\n**a**\n```\n‸", &["rust", "**a**"]),
-        ("---\ntags: [a]\n---\n‸", &["tags: [a]"]),
+        ("---\ntags: [a]\nby: *[[Ada]]*\n---\n‸", &["tags: [a]", "by: *Ada*"]),
         ("a == b, snake_case_name, 2 * 3 * 4\n‸", &["a == b, snake_case_name, 2 * 3 * 4"]),
     ]);
 }

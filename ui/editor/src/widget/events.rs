@@ -4,14 +4,13 @@ use daybook_buffer::Unit;
 use iced::advanced::input_method::{self, InputMethod};
 use iced::advanced::widget::operation::Focusable;
 use iced::advanced::{Clipboard, Shell, clipboard, mouse};
-use iced::keyboard::key::Named;
-use iced::keyboard::{self, Key};
+use iced::keyboard;
 use iced::{Event, Point, Rectangle, Vector, window};
 
 use super::{Grip, LINE_PIXELS, Scrollbar, State};
 use crate::input::Input;
-use crate::keys::{Binding, Press};
-use crate::{Editor, Message, find};
+
+use crate::{Editor, Message, keys};
 
 /// How far the pointer may slip during a click before it is a drag.
 const DRAG_PIXELS_MIN: f32 = 3.0;
@@ -48,7 +47,11 @@ impl Handler<'_, '_> {
             Event::Keyboard(keyboard::Event::ModifiersChanged(modifiers)) => {
                 self.state.modifiers = *modifiers
             }
-            Event::Keyboard(_) => Press::of(event).iter().for_each(|press| self.key(press)),
+            Event::Keyboard(event @ keyboard::Event::KeyPressed { .. })
+                if self.state.is_focused && !self.shell.is_event_captured() =>
+            {
+                self.key(event)
+            }
             Event::InputMethod(event) if self.state.is_focused => self.compose(event),
             Event::Mouse(event) => self.pointer(event),
             _ => {}
@@ -62,26 +65,21 @@ impl Handler<'_, '_> {
         self.shell.capture_event();
     }
 
-    fn key(&mut self, press: &Press) {
-        if !self.state.is_focused || self.shell.is_event_captured() {
-            return;
-        }
+    fn key(&mut self, event: &keyboard::Event) {
         if self.state.preedit.is_some() {
             // The key belongs to the input method: Enter there picks a candidate and must not break the line.
             return self.shell.capture_event();
         }
-        if self.editor.find.is_some() && *press.key == Key::Named(Named::Escape) {
-            return self.send(Input::Find(find::Message::Closed));
-        }
-        match press.binding(self.editor) {
-            Some(Binding::Input(input)) => self.send(input),
-            Some(Binding::Paste) => {
+        match keys::in_note(self.editor, event) {
+            // Read at once, so that the next keystroke cannot get ahead of the paste.
+            Some(Input::RequestPaste) => {
                 if let Some(text) =
                     self.clipboard.read(clipboard::Kind::Standard).filter(|text| !text.is_empty())
                 {
                     self.send(Input::Paste(text));
                 }
             }
+            Some(input) => self.send(input),
             None => {}
         }
     }
@@ -114,8 +112,14 @@ impl Handler<'_, '_> {
             (mouse::Event::ButtonReleased(mouse::Button::Left), _) => match self.state.grip.take() {
                 Some(Grip::Text { .. }) => self.send(Input::Release),
                 Some(Grip::Thumb { .. }) => self.shell.request_redraw(),
+                // The find bar keeps a press on it from us, but a field of its own now has the keyboard.
+                None if self.editor.find.is_some() && self.cursor.is_levitating() => self.state.unfocus(),
                 None => {}
             },
+            (mouse::Event::ButtonPressed(mouse::Button::Right), Some(point)) => {
+                self.state.focus();
+                self.send(Input::RightClick(point));
+            }
             (mouse::Event::CursorMoved { .. } | mouse::Event::CursorLeft, _) => {
                 if let Some(point) = self.cursor.land().position() {
                     self.drag(point - self.corner());
@@ -234,7 +238,7 @@ impl Handler<'_, '_> {
 
     fn scrolled(&mut self) {
         self.shell.request_redraw();
-        if !self.editor.shown().selection().is_empty() {
+        if self.editor.popup.is_some() || !self.editor.shown().selection().is_empty() {
             self.shell.publish(Message(Input::Scrolled));
         }
     }

@@ -3,7 +3,6 @@
 mod draw;
 mod events;
 mod scrollbar;
-mod shortcuts;
 
 use std::time::{Duration, Instant};
 
@@ -16,7 +15,6 @@ use iced::{Event, Length, Point, Rectangle, Renderer, Size, Theme};
 use crate::{Editor, Message};
 use events::Handler;
 use scrollbar::Scrollbar;
-pub use shortcuts::Shortcuts;
 
 /// How far one notch of the wheel, or one arrow with no caret, scrolls.
 pub const LINE_PIXELS: f32 = 60.0;
@@ -76,11 +74,7 @@ impl Widget<Message, Theme, Renderer> for Page<'_> {
     }
 
     fn layout(&mut self, tree: &mut Tree, _renderer: &Renderer, limits: &layout::Limits) -> layout::Node {
-        let state = tree.state.downcast_mut::<State>();
-        if self.editor.is_focus_taken.take() {
-            state.unfocus();
-        }
-        self.editor.set_focused(state.is_focused);
+        self.editor.set_focused(tree.state.downcast_ref::<State>().is_focused);
         self.editor.viewport.borrow_mut().resize(limits.max());
         layout::Node::new(self.editor.arranged().size())
     }
