@@ -21,3 +21,9 @@ pub use refusal::Refusal;
 pub use revert::{Conflict, revert};
 pub use snapshots::Snapshots;
 pub use table::TableJson;
+
+// The checks that the tests share with the `corpus` example name this crate as the example must.
+#[cfg(test)]
+extern crate self as daybook_markdown;
+#[cfg(test)]
+mod tests;

@@ -27,11 +27,17 @@ impl<'a> Plan<'a> {
         operations: &'a [Operation],
         locate: impl Fn(&str) -> Result<usize, Refusal>,
     ) -> Result<Self, Refusal> {
-        let target = |id: &str| {
+        // Judging a table means reading all of it, so each block is judged once.
+        let mut judged = BTreeMap::new();
+        let mut target = |id: &str| {
             let index = locate(id)?;
             let block = &note.blocks[index];
             let read_only = || Refusal::ReadOnly { id: id.to_owned(), kind: block.kind.name() };
-            block.is_editable(note.text).then_some(index).ok_or_else(read_only)
+            judged
+                .entry(index)
+                .or_insert_with(|| block.is_editable(note.text))
+                .then_some(index)
+                .ok_or_else(read_only)
         };
         let mut plan = Self::default();
         for operation in operations {

@@ -68,11 +68,10 @@ fn fitted(
     let is_in_cell = matches!(touched, [block] if block.kind == Kind::Table)
         && !selected.replace("\\|", "").contains(['|', '\n', '\r']);
     if is_in_cell {
-        return if replacement.contains(BREAKS) {
-            Err(Refusal::EscapesSelection)
-        } else {
-            Ok(replacement.replace("\\|", "|").replace('|', "\\|"))
-        };
+        let cell = replacement.replace("\\|", "|").replace('|', "\\|");
+        // A last backslash must not touch the pipe that ends the cell.
+        let guard = if cell.ends_with('\\') && note.text[range.end..].starts_with('|') { " " } else { "" };
+        return if cell.contains(BREAKS) { Err(Refusal::EscapesSelection) } else { Ok(cell + guard) };
     }
     let ending = lines::ending_near(note.text, range.start);
     let mut fitted = align::keeping_endings(selected, replacement, ending);

@@ -123,6 +123,8 @@ impl Tree<'_> {
 
     fn close_bare_text(&mut self) {
         if let (Some(range), Some(item)) = (self.bare_text.take(), self.open.last_mut()) {
+            // The range of a link such as `[name][]` stops short, but text always runs to the end of its line.
+            let range = range.start..lines::end(self.text, trimmed(self.text, range).end);
             item.children
                 .push(Block { quotes: item.quotes, ..Block::opaque(Kind::Paragraph, range, self.text) });
         }
