@@ -75,6 +75,7 @@ fn measure(notes: usize) -> Outcome {
 
     let mut table =
         Table::new(["Query", "Indexed (5ms at 6,000)", "One-shot process", "ripgrep", "One-shot / ripgrep"]);
+    let process_rounds = (PROCESS_ROUNDS * NOTES_DEFAULT / notes.max(NOTES_DEFAULT)).max(1);
     for (kind, query) in QUERIES {
         let indexed = median(INDEXED_ROUNDS, || vault.search(query, RESULTS))?;
         let mut once = Command::new(std::env::current_exe()?);
@@ -82,8 +83,8 @@ fn measure(notes: usize) -> Outcome {
         // ripgrep has the easier job: it neither ranks nor normalises, and stops at a file's first match.
         let mut ripgrep = Command::new("rg");
         ripgrep.args(["-ilF", query.trim_matches('"')]).arg(folder.path()).stdout(Stdio::null());
-        let once = median(PROCESS_ROUNDS, || once.status())?;
-        let peer = median(PROCESS_ROUNDS, || ripgrep.status());
+        let once = median(process_rounds, || once.status())?;
+        let peer = median(process_rounds, || ripgrep.status());
         let [peer, share] =
             peer.map_or(["not installed".into(), String::new()], |peer| [time(peer), ratio(once, peer)]);
         table.row([kind, &time(indexed), &time(once), &peer, &share]);
