@@ -4,6 +4,9 @@ use std::ops::Range;
 use crate::history::{Cause, History, Splice, Step};
 use crate::{Direction, Motion, Outline, Selection, Text, Unit};
 
+/// Past this many splices in a step, reading the outline afresh is cheaper than following each.
+const FOLLOWED_SPLICES_MAX: usize = 256;
+
 /// A note being edited: its text, its selection and its undo history.
 ///
 /// Both ends of the selection are always between graphemes, never inside a CRLF or before a byte-order mark.
@@ -162,11 +165,18 @@ impl Buffer {
 
     fn replay(&mut self, step: &Step) {
         self.last_ending = self.line_ending_at(0);
+        let rereads = step.splices.len() > FOLLOWED_SPLICES_MAX;
         for splice in &step.splices {
             self.text.replace(splice.range(), &splice.inserted);
-            self.outline.edited(&self.text, splice.range(), splice.inserted.len());
+            if !rereads {
+                self.outline.edited(&self.text, splice.range(), splice.inserted.len());
+            }
         }
-        self.outline.pair(&self.text);
+        if rereads {
+            self.outline = Outline::new(&self.text, &self.text.to_string());
+        } else {
+            self.outline.pair(&self.text);
+        }
         self.selection = step.after.map(|offset| self.text.snap(offset));
         self.version += 1;
     }

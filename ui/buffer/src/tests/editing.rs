@@ -191,6 +191,14 @@ fn find_ignores_case_in_any_script_and_wraps_around() {
 }
 
 #[test]
+fn code_is_still_found_after_indenting_many_lines() {
+    let mut buffer = given(&format!("«{}```\ncode»", "line\n".repeat(300)));
+    buffer.indent();
+    let opening = buffer.outline().code_at(buffer.text().line(301).start).map(|code| code.opening);
+    assert_eq!(opening, Some(buffer.text().line(300).start));
+}
+
+#[test]
 fn only_a_matching_fence_closes_code() {
     let buffer = Buffer::new("````\n```\n````\ntext\n> ```\nmore");
     let in_code = |line| buffer.outline().code_at(buffer.text().line(line).start).is_some();

@@ -15,6 +15,7 @@ use crate::markup::{Inline, Style, Table};
 const MEASURED_CELLS_MAX: usize = 200;
 const CELL_PADDING: f32 = 12.0;
 const CELL_GAP: f32 = 6.0;
+/// A table whose columns would be narrower shows as source.
 const COLUMN_WIDTH_MIN: f32 = 56.0;
 
 impl Composer<'_> {
@@ -25,7 +26,9 @@ impl Composer<'_> {
         let is_edited = self.scene.review.is_none() && self.reveals(&line);
         let is_dashes = line == table.dashes;
         // Cells that have no column would be lost in the grid, and so would a change to pipes or padding.
-        let fits = cells.len() <= table.alignments.len()
+        let columns = table.alignments.len();
+        let fits = cells.len() <= columns
+            && columns as f32 * COLUMN_WIDTH_MIN <= self.width - left
             && self.scene.review.is_none_or(|review| review.allows_grid(&line));
         if !fits || (is_dashes && is_edited) {
             return self.add_text(

@@ -57,6 +57,10 @@ impl Composer<'_> {
             inline.restyle(0..length, |style| *style = markup);
         }
         let right = self.width - if callout.is_some() { space::MEDIUM } else { 0.0 };
+        if text.start() == text.end() && self.scene.review.is_none() {
+            let hint = self.shape_label("Start writing", font::REGULAR, face, self.colors.text_faint);
+            self.row.labels.push((Point::new(space::HAIR, self.row.height), hint));
+        }
         self.add_text(content, inline, face, left..right);
         self.row.height += if heading.is_some() { space::TIGHT } else { 0.0 };
 

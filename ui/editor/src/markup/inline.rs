@@ -211,7 +211,8 @@ impl Inline {
 }
 
 impl Link {
-    fn parse(kind: LinkType, target: &str) -> Option<Self> {
+    /// `None` if the target is empty, or has a scheme that never opens.
+    pub fn parse(kind: LinkType, target: &str) -> Option<Self> {
         match kind {
             // In a table the pipe before an alias is escaped, which leaves its backslash on the target.
             LinkType::WikiLink { .. } => Some(Self::Note(target.trim_end_matches('\\').trim().to_owned())),

@@ -4,8 +4,6 @@ use daybook_buffer::{Alignment, Prefix, Text, alignments};
 
 /// How far above a row its table's header is looked for. Rows further down show as source.
 const TABLE_ROWS_MAX: usize = 2000;
-/// A table with more columns shows as source, since each would be narrower than a word.
-const TABLE_COLUMNS_MAX: usize = 16;
 
 #[derive(Clone)]
 pub struct Table {
@@ -64,10 +62,6 @@ impl Table {
             return None;
         }
         let alignments = alignments(&head[Prefix::parse(&head).indent.end..])?;
-        (alignments.len() <= TABLE_COLUMNS_MAX).then(|| Self {
-            header: header.clone(),
-            dashes: dashes.clone(),
-            alignments,
-        })
+        Some(Self { header: header.clone(), dashes: dashes.clone(), alignments })
     }
 }

@@ -47,16 +47,13 @@ struct Shown {
 
 impl Review {
     pub fn new(edit: &NoteEdit) -> Self {
-        let Weave { text, marks, emphases, changes } = Weave::new(edit);
-        Self {
-            edit: edit.clone(),
-            woven: Buffer::new(&text),
-            marks,
-            emphases,
-            changes,
-            current: 0,
-            provisional: None,
+        let Weave { text, marks, emphases, mut changes } = Weave::new(edit);
+        let woven = Buffer::new(&text);
+        // A change that began before the byte-order mark, or inside a CRLF, would be in no row.
+        for Shown { visible, .. } in &mut changes {
+            *visible = woven.text().snap(visible.start)..woven.text().snap(visible.end);
         }
+        Self { edit: edit.clone(), woven, marks, emphases, changes, current: 0, provisional: None }
     }
 
     pub fn buffer(&self) -> &Buffer {

@@ -9,6 +9,8 @@ use daybook_model::edit::{Change, NoteEdit, Unit};
 
 use super::{Mark, Shown, Side};
 
+/// A thin space between old and new words, so that 12 and 15 do not read as 1215.
+const GAP: char = '\u{2009}';
 /// Lines that keep less than this part of their text are rewritten, and read better whole.
 const KEPT_SHARE_MIN: f32 = 0.3;
 
@@ -102,6 +104,13 @@ impl Weave {
     }
 
     fn push(&mut self, kind: Kind, text: &str) {
+        let follows_removal = self
+            .marks
+            .last()
+            .is_some_and(|last| last.side == Side::Removed && last.range.end == self.text.len());
+        if kind == Kind::Added && follows_removal && !text.is_empty() && !self.text.ends_with(['\r', '\n']) {
+            self.text.push(GAP);
+        }
         let range = self.text.len()..self.text.len() + text.len();
         self.text.push_str(text);
         let side = match kind {

@@ -32,7 +32,7 @@ fn two_changes() -> (Window, NoteEdit) {
 fn a_changed_link_target_is_visible() {
     let (mut window, _) =
         reviewing("[x](a.md)\n", Review::PerChange, Unit::Block, &[("[x](a.md)\n", "[x](b.md)\n")]);
-    window.place_of("[x](a.mdb.md)");
+    window.place_of("[x](a.md\u{2009}b.md)");
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn a_table_is_one_grid_with_one_decision() {
     let (old, new) = ("| a | b |\n|---|---|\n| 1 | x |\n", "| a | b |\n|---|---|\n| 1 | y |\n| 2 | z |\n");
     let (mut window, _) = reviewing(old, Review::PerChange, Unit::Table, &[(old, new)]);
     assert_eq!(window.screen().iter().filter(|text| *text == "Keep").count(), 1);
-    assert_eq!(window.place_of("xy").x, window.place_of("z").x);
+    assert_eq!(window.place_of("x\u{2009}y").x, window.place_of("z").x);
 }
 
 #[test]
@@ -104,6 +104,13 @@ fn a_whole_note_review_shows_markers_and_no_controls() {
     window.press(Modifiers::ALT, Named::Enter);
     assert_eq!(window.screen(), ["# Title", "- ", "**a**", "b", "## b"]);
     assert!(window.editor.skipped().is_empty());
+}
+
+#[test]
+fn a_change_that_takes_in_the_byte_order_mark_has_its_controls() {
+    let note = "\u{feff}old\n";
+    let (mut window, _) = reviewing(note, Review::PerChange, Unit::Block, &[(note, "\u{feff}new\n")]);
+    window.place_of("Keep");
 }
 
 #[test]
