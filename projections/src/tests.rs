@@ -42,8 +42,12 @@ impl Story {
     }
 
     fn ask(&mut self, text: &str) -> &mut Self {
+        self.send(Draft { text: text.into(), ..Draft::default() })
+    }
+
+    fn send(&mut self, draft: Draft) -> &mut Self {
         self.turn = Uuid::from_u128(self.events.len() as u128).into();
-        let prompt = Prompt { draft: Draft { text: text.into(), ..Draft::default() }, ..Prompt::default() };
+        let prompt = Prompt { draft, ..Prompt::default() };
         self.own(conversation::Fact::TurnBegan { turn: self.turn }).in_turn(
             turn::Fact::Started { conversation: ID, provider: Provider::Local, copy_of: None },
             Some(Content::Prompt(Arc::new(prompt))),
@@ -143,4 +147,17 @@ fn an_erased_conversation_shows_nothing_and_leaves_the_list() {
     assert_eq!(list(story.exchange("secret", "reply")), 1);
     assert_eq!(list(story.own(conversation::Fact::Erased)), 0);
     assert!(story.live().turns.is_empty() && !story.live().exists());
+}
+
+#[test]
+fn live_history_keeps_the_latest_images_that_fit() {
+    let descriptor = image_lease::Descriptor { width: 2048, height: 2048, ..Default::default() };
+    let id = |number| ImageId(Uuid::from_u128(number));
+    let mut story = Story::default();
+    // The last is a retry, whose image counts once.
+    for number in [1, 2, 3, 4, 5, 6, 6] {
+        let images = vec![image_lease::Image { id: id(number), descriptor }];
+        story.send(Draft { images, ..Draft::default() }).end(Outcome::Completed);
+    }
+    assert_eq!(History::of(&story.live()).live_images(), [6, 5, 4, 3].map(id));
 }

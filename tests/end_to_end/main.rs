@@ -5,6 +5,7 @@ mod conversations;
 mod crashes;
 mod damage;
 mod failures;
+mod images;
 mod mcp;
 mod notes;
 mod policies;

@@ -3,6 +3,7 @@
 mod dialects;
 mod failures;
 mod mcp;
+mod pictures;
 mod routes;
 mod turns;
 
