@@ -137,8 +137,9 @@ fn opening(kind: Kind, own_marker: Option<Marker>, around: &Surroundings) -> Str
                 String::new()
             };
             let symbol = model.map_or(if is_numbered { '.' } else { '-' }, |marker| marker.symbol);
-            let padding =
-                model.map(|marker| marker.padding).filter(|padding| (1..=4).contains(&padding.len()));
+            let padding = model
+                .map(|marker| marker.padding)
+                .filter(|padding| *padding == "\t" || (!padding.is_empty() && "    ".starts_with(padding)));
             format!("{indent}{number}{symbol}{}{}", padding.unwrap_or(" "), checkbox(kind))
         }
         _ => String::new(),
@@ -150,10 +151,10 @@ fn keeping_reference(old: &str, new: String) -> String {
     match dialect::block_reference(old) {
         Some(name)
             if !new.contains(name)
-                && !new.trim().is_empty()
+                && !new.trim_matches(SPACING).is_empty()
                 && dialect::block_reference(new.trim_end()).is_none() =>
         {
-            format!("{} {name}", new.trim_end())
+            format!("{} {name}", new.trim_end_matches(SPACING))
         }
         _ => new,
     }

@@ -1,6 +1,8 @@
 //! What Obsidian adds to CommonMark's blocks: comments, math, callouts, toggles and block references.
 
+use std::collections::HashMap;
 use std::iter::Peekable;
+use std::ops::Range;
 use std::vec::IntoIter;
 
 use super::{Block, Kind};
@@ -43,7 +45,10 @@ pub fn block_reference(text: &str) -> Option<&str> {
 /// A `%%` or `$$` that the text opens and does not close, and its offset. Mid-line, a lone `$$` is money.
 pub fn unclosed_mark(text: &str) -> Option<(&'static str, usize)> {
     let bytes = text.as_bytes();
-    memchr::memchr2(b'%', b'$', bytes)?;
+    if !text.contains(COMMENT) && !text.contains(MATH) {
+        return None;
+    }
+    let last_runs: HashMap<_, _> = backtick_runs(bytes, 0).map(|run| (run.len(), run.start)).collect();
     let mut at = 0;
     while at < bytes.len() {
         let mark = [COMMENT, MATH].into_iter().find(|mark| bytes[at..].starts_with(mark.as_bytes()));
@@ -54,7 +59,7 @@ pub fn unclosed_mark(text: &str) -> Option<(&'static str, usize)> {
                 None => at + mark.len(),
             },
             (None, b'\\') => at + 2,
-            (None, b'`') => code_span_end(bytes, at),
+            (None, b'`') => code_span_end(bytes, at, &last_runs),
             (None, _) => at + 1,
         };
     }
@@ -128,16 +133,19 @@ fn starts_line(text: &str, offset: usize) -> bool {
 }
 
 /// Just after the code span that opens at `start`, or after its backticks if nothing closes it.
-fn code_span_end(bytes: &[u8], start: usize) -> usize {
-    let run_end = |from: usize| from + bytes[from..].iter().take_while(|byte| **byte == b'`').count();
-    let opened = run_end(start);
-    let mut at = opened;
-    while let Some(found) = memchr::memchr(b'`', &bytes[at..]) {
-        let run_start = at + found;
-        at = run_end(run_start);
-        if at - run_start == opened - start {
-            return at;
-        }
-    }
-    opened
+/// `last_runs` holds where the last run of each length starts, which saves searching in vain.
+fn code_span_end(bytes: &[u8], start: usize, last_runs: &HashMap<usize, usize>) -> usize {
+    let mut runs = backtick_runs(bytes, start);
+    let opening = runs.next().unwrap_or(start..start + 1);
+    let is_closed = last_runs.get(&opening.len()).is_some_and(|last| *last > start);
+    let closing = is_closed.then(|| runs.find(|run| run.len() == opening.len())).flatten();
+    closing.unwrap_or(opening).end
+}
+
+fn backtick_runs(bytes: &[u8], mut at: usize) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let start = at + memchr::memchr(b'`', &bytes[at..])?;
+        at = start + bytes[start..].iter().take_while(|byte| **byte == b'`').count();
+        Some(start..at)
+    })
 }

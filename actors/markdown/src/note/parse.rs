@@ -16,8 +16,15 @@ pub fn blocks_of(text: &str) -> Vec<Block> {
 }
 
 pub(super) fn blocks_from(text: &str, start: usize) -> Vec<Block> {
-    let mut tree =
-        Tree { text, open: Vec::new(), too_deep: 0, bare_text: None, done: Vec::new(), covered: start };
+    let mut tree = Tree {
+        text,
+        open: Vec::new(),
+        skipped: 0,
+        footnote_line_end: 0,
+        bare_text: None,
+        done: Vec::new(),
+        covered: start,
+    };
     let body = for_the_parser(&text[start..]);
     let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
     for (event, range) in Parser::new_ext(&body, options).into_offset_iter() {
@@ -50,7 +57,10 @@ struct Tree<'a> {
     text: &'a str,
     /// Until a block closes, its `content` is its whole source.
     open: Vec<Block>,
-    too_deep: usize,
+    /// How many of the open blocks are left out of the tree.
+    skipped: usize,
+    /// The end of the line on which the last footnote began.
+    footnote_line_end: usize,
     /// The text of a tight list item, which the parser does not wrap in a paragraph.
     bare_text: Option<Range<usize>>,
     done: Vec<Block>,
@@ -100,7 +110,7 @@ impl Tree<'_> {
     }
 
     fn inline(&mut self, event: &Event, range: Range<usize>) {
-        let Some(block) = self.open.last_mut().filter(|_| self.too_deep == 0) else { return };
+        let Some(block) = self.open.last_mut().filter(|_| self.skipped == 0) else { return };
         if let (Some(code), Event::Text(text)) = (&mut block.code, event) {
             code.text.push_str(text);
         } else if block.kind == Kind::Bullet {
@@ -113,9 +123,14 @@ impl Tree<'_> {
 
     fn open(&mut self, kind: Kind, range: Range<usize>, code: Option<Code>) {
         self.close_bare_text();
-        if self.open.len() > DEPTH_MAX {
-            self.too_deep += 1;
+        // Footnotes can share a line, and finding that line's ends again for each would be quadratic.
+        let shares_line = kind == Kind::Footnote && range.start < self.footnote_line_end;
+        if self.skipped > 0 || self.open.len() > DEPTH_MAX || shares_line {
+            self.skipped += 1;
             return;
+        }
+        if kind == Kind::Footnote {
+            self.footnote_line_end = lines::end(self.text, range.start);
         }
         let quotes = self.open.last().map_or(0, |parent| parent.quotes) + usize::from(kind == Kind::Quote);
         self.open.push(Block { quotes, code: code.map(Box::new), ..Block::opaque(kind, range, self.text) });
@@ -131,14 +146,16 @@ impl Tree<'_> {
     }
 
     fn close(&mut self) {
-        if self.too_deep > 0 {
-            self.too_deep -= 1;
+        if self.skipped > 0 {
+            self.skipped -= 1;
             return;
         }
         self.close_bare_text();
         let Some(mut block) = self.open.pop() else { return };
         block.writable = match block.kind {
-            Kind::Paragraph | Kind::Table | Kind::Divider => true,
+            // Straight below a link definition, a paragraph can be indented like code, which it is anywhere else.
+            Kind::Paragraph => "   ".starts_with(&self.text[block.lines.start..block.content.start]),
+            Kind::Table | Kind::Divider => true,
             Kind::Heading { .. } => finish_heading(&mut block, self.text),
             Kind::Bullet => finish_item(&mut block, self.text),
             Kind::Quote => finish_quote(&mut block, self.text),
@@ -154,7 +171,7 @@ impl Tree<'_> {
         }
         let end = block.lines.end;
         match self.done.last_mut() {
-            // Footnote definitions can share a line.
+            // Blocks that share a line cannot be edited apart.
             Some(previous) if block.lines.start < self.covered => {
                 *previous =
                     Block::opaque(previous.kind, previous.lines.start..end.max(self.covered), self.text);

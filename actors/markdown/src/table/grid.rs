@@ -1,7 +1,12 @@
 //! A table's source, cut into rows and cells with every byte kept.
 
+use std::hash::Hash;
+
 use crate::diff::align;
 use crate::lines::{self, BLANKS};
+
+/// The columns that are tried as the one that tells rows apart.
+const KEY_COLUMNS_MAX: usize = 4;
 
 pub struct Grid<'a> {
     pub header: SourceRow<'a>,
@@ -61,7 +66,7 @@ impl<'a> SourceRow<'a> {
 }
 
 /// For each new row, the old one it continues. Only the columns that both tables have are compared.
-pub fn row_counterparts<T: std::hash::Hash + Ord>(
+pub fn row_counterparts<T: Hash + Ord>(
     old: &[Vec<T>],
     new: &[Vec<T>],
     columns: &[Option<usize>],
@@ -72,13 +77,24 @@ pub fn row_counterparts<T: std::hash::Hash + Ord>(
     let new: Vec<Vec<_>> =
         new.iter().map(|row| shared().map(|(_, column)| row.get(column)).collect()).collect();
     let mut found = align::counterparts(&old, &new);
-    // Where rows were both changed and added or removed, the first cell tells best which is which.
-    for run in align::changed_items(&old, &new).into_iter().filter(|run| run.old.len() != run.new.len()) {
-        let old_keys: Vec<_> = old[run.old.clone()].iter().map(|row| row.first()).collect();
-        let new_keys: Vec<_> = new[run.new.clone()].iter().map(|row| row.first()).collect();
-        for (slot, row) in found[run.new].iter_mut().zip(align::counterparts(&old_keys, &new_keys)) {
+    for run in align::changed_items(&old, &new) {
+        let pairs = most_alike(&old[run.old.clone()], &new[run.new.clone()]);
+        for (slot, row) in found[run.new].iter_mut().zip(pairs) {
             *slot = row.map(|row| run.old.start + row);
         }
     }
     found
+}
+
+/// Pairs rows that all differ, by whichever of the first columns leaves the most cells unchanged.
+fn most_alike<T: Hash + Ord>(old: &[Vec<T>], new: &[Vec<T>]) -> Vec<Option<usize>> {
+    let by_column = |column: usize| {
+        let [old, new] = [old, new].map(|rows| rows.iter().map(|row| row.get(column)).collect::<Vec<_>>());
+        align::counterparts(&old, &new)
+    };
+    let unchanged_cells = |pairs: &Vec<Option<usize>>| {
+        let rows = pairs.iter().zip(new).filter_map(|(origin, row)| Some(old[(*origin)?].iter().zip(row)));
+        rows.flatten().filter(|(old, new)| old == new).count()
+    };
+    (0..KEY_COLUMNS_MAX).rev().map(by_column).max_by_key(unchanged_cells).unwrap_or_default()
 }

@@ -151,7 +151,7 @@ struct Reading {
 impl Reading {
     fn new(kind: &'static str, text: &str) -> Self {
         let text = match kind {
-            "codeBlock" => text.replace('\r', "\n"),
+            "codeBlock" => text.replace("\r\n", "\n").replace('\r', "\n"),
             "divider" => String::new(),
             _ => text.replace(['\\', ' ', '\t', '\n', '\r'], ""),
         };

@@ -59,6 +59,13 @@ fn tables_are_compared_by_row_and_cell() {
 }
 
 #[test]
+fn a_changed_row_is_paired_with_the_one_most_like_it() {
+    let rows = diff::tables("a|b\n-|-\nk|x\nl|y\n", "a|b\n-|-\nl|w\nm|z\n").unwrap();
+    let kinds: Vec<_> = rows.iter().map(|row| row.kind).collect();
+    assert_eq!(kinds[1..], [Kind::Removed, Kind::Context, Kind::Added]);
+}
+
+#[test]
 fn a_change_that_a_grid_would_hide_gets_no_grid() {
     for after in ["|a|\n|-:|\n", "| a |\n|-|\n", "|a|\n|-|\n|b|hidden|\n", "text\n"] {
         assert_eq!(diff::tables("|a|\n|-|\n", after), None);

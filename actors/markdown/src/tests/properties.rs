@@ -122,7 +122,7 @@ fn mild_text() -> impl Strategy<Value = String> {
 }
 
 fn hostile_text() -> impl Strategy<Value = String> {
-    prop_oneof![select(HOSTILE).prop_map(String::from), scraps(7).prop_map(|text| text.replace("\r\n", "\n"))]
+    prop_oneof![select(HOSTILE).prop_map(String::from), scraps(7)]
 }
 
 type Intent = (u8, Index, &'static str, String);
