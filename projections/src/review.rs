@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use daybook_model::approval::{self, Approval, Status, Subject};
+use daybook_model::approval::{self, Approval, Kind, Status, Subject};
+use daybook_model::terminal_command::{Ending, ShellCommand, TerminalCommand};
 use daybook_model::{
     Aggregate, ApprovalId, Content, Fact, Origin, Position, Proposal, Recorded, Stream, Timestamp, Who,
 };
@@ -16,16 +17,19 @@ pub struct ReviewView {
     pub id: ApprovalId,
     pub subject: Subject,
     pub proposed_at: Timestamp,
-    /// `None` once its key is gone.
+    /// The note edit. `None` for any other kind, and once its key is gone.
     pub proposal: Option<Arc<Proposal>>,
+    /// The terminal command, likewise.
+    pub command: Option<Arc<ShellCommand>>,
     /// Who accepted or rejected it.
     pub decided: Option<Origin>,
     pub skipped: Vec<usize>,
-    /// Why the last Accept did not write the note.
+    /// Why the last Accept did nothing.
     pub problem: Option<String>,
     /// The position of its latest event.
     pub position: Position,
     state: Approval,
+    run: TerminalCommand,
 }
 
 /// Every unsettled review, oldest first, with the last few that settled.
@@ -44,35 +48,58 @@ impl ReviewView {
         };
         let mut state = Approval::default();
         state.apply(fact);
-        let proposal = match event.content() {
-            Some(Content::Proposal(proposal)) => Some(proposal.clone()),
-            _ => None,
+        let (proposal, command) = match event.content() {
+            Some(Content::Proposal(proposal)) => (Some(proposal.clone()), None),
+            Some(Content::ShellCommand(command)) => (None, Some(command.clone())),
+            _ => (None, None),
         };
         Some(Self {
             id,
             subject,
             proposed_at: event.time,
             proposal,
+            command,
             decided: None,
             skipped: Vec::new(),
             problem: None,
             position: event.position,
             state,
+            run: TerminalCommand::default(),
         })
     }
 
-    pub fn from_stream(events: &[Recorded]) -> Option<Self> {
+    /// The events of a review in order, asking `read` for each of its streams.
+    pub fn events<E>(
+        id: ApprovalId,
+        mut read: impl FnMut(Stream) -> Result<Vec<Recorded>, E>,
+    ) -> Result<Vec<Recorded>, E> {
+        let mut events = Vec::new();
+        for stream in Stream::of_review(id) {
+            events.extend(read(stream)?);
+        }
+        events.sort_by_key(|event| event.position);
+        Ok(events)
+    }
+
+    pub fn from_events(events: &[Recorded]) -> Option<Self> {
         let mut review = Self::opened_by(events.first()?)?;
         events.iter().for_each(|event| review.apply(event));
         Some(review)
     }
 
     pub fn apply(&mut self, event: &Recorded) {
-        let Fact::Approval(fact) = event.fact else { return };
         if event.position <= self.position {
             return;
         }
         self.position = event.position;
+        match event.fact {
+            Fact::Approval(fact) => self.apply_own(fact, event),
+            Fact::Terminal(fact) => self.run.apply(fact),
+            _ => {}
+        }
+    }
+
+    fn apply_own(&mut self, fact: approval::Fact, event: &Recorded) {
         self.state.apply(fact);
         match fact {
             approval::Fact::Accepted { .. } | approval::Fact::Rejected => {
@@ -95,6 +122,20 @@ impl ReviewView {
         self.state.status()
     }
 
+    pub fn kind(&self) -> Kind {
+        self.subject.kind()
+    }
+
+    /// Whether what was proposed can still be read.
+    pub fn is_readable(&self) -> bool {
+        self.proposal.is_some() || self.command.is_some()
+    }
+
+    /// How its command ended, once it has.
+    pub fn ending(&self) -> Option<Ending> {
+        self.run.ending()
+    }
+
     pub fn needs_person(&self) -> bool {
         matches!(self.status(), Status::Pending | Status::OutcomeUnknown) && !self.awaits_policy()
     }
@@ -105,10 +146,20 @@ impl ReviewView {
 
     /// How it stands, as a sentence.
     pub fn account(&self) -> String {
-        match (self.status(), self.decided.map(|origin| origin.by), self.skipped.len()) {
-            (Status::Applied, Some(Who::Policy), _) => "Auto-approved and applied".into(),
-            (Status::Applied, _, skipped @ 1..) => format!("The edit was applied, with {skipped} skipped"),
-            (status, ..) => format!("The edit {}", status.fate()),
+        let by_policy = self.decided.is_some_and(|origin| origin.by == Who::Policy);
+        match (self.status(), self.ending()) {
+            (_, Some(ending)) if by_policy => format!("Auto-approved, and {}", ending.fate()),
+            (Status::Applied, _) if by_policy => "Auto-approved and applied".into(),
+            _ => format!("The {} {}", self.kind().noun(), self.fate()),
+        }
+    }
+
+    /// Completes the sentence "The edit …" or "The command …".
+    pub fn fate(&self) -> String {
+        match (self.status(), self.ending(), self.skipped.len()) {
+            (_, Some(ending), _) => ending.fate(),
+            (Status::Applied, _, skipped @ 1..) => format!("was applied, with {skipped} skipped"),
+            (status, ..) => status.fate(self.kind()).into(),
         }
     }
 
@@ -133,7 +184,7 @@ impl Inbox {
             self.reviews.retain(|review| !erased(review));
             return true;
         }
-        let Stream::Approval(id) = event.stream else { return false };
+        let Some(id) = event.stream.review() else { return false };
         let Some(index) = self.reviews.iter().position(|review| review.id == id) else {
             self.reviews.extend(ReviewView::opened_by(event).map(Arc::new));
             return true;
@@ -162,7 +213,7 @@ impl Inbox {
         self.reviews.iter().filter(|review| review.status() == Status::Pending)
     }
 
-    /// What is pending, being written, or of unknown outcome.
+    /// What is pending, being carried out, or of unknown outcome.
     pub fn unsettled(&self) -> impl Iterator<Item = &Arc<ReviewView>> {
         self.reviews.iter().filter(|review| !review.status().is_settled())
     }

@@ -63,7 +63,9 @@ impl Transcript {
                         follow(transcript, Stream::Turn(turn), read)?;
                     }
                     Fact::Turn(turn::Fact::ReviewOpened { approval }) => {
-                        follow(transcript, Stream::Approval(approval), read)?;
+                        for event in ReviewView::events(approval, &mut *read)? {
+                            transcript.apply(&event);
+                        }
                     }
                     _ => {}
                 }
@@ -88,7 +90,7 @@ impl Transcript {
                     self.reviews.entry(approval).or_default();
                 }
             }
-            (Stream::Approval(id), _) => match self.reviews.get_mut(&id) {
+            (Stream::Approval(id) | Stream::Terminal(id), _) => match self.reviews.get_mut(&id) {
                 Some(Some(review)) => Arc::make_mut(review).apply(event),
                 Some(unopened) => *unopened = ReviewView::opened_by(event).map(Arc::new),
                 None => return false,

@@ -1,16 +1,16 @@
-//! Proposing a note edit, and deciding it.
+//! Proposing a note edit or a command, and deciding it.
 
 mod write;
 
 use std::sync::Arc;
 
-use daybook_model::approval::{Approval, Caller, Command, Status, Subject};
+use daybook_model::approval::{Approval, Caller, Command, Status, Subject, Target};
 use daybook_model::conversation::{self, Conversation};
 use daybook_model::edit::Review;
 use daybook_model::profile::{self, Policy, Profile};
 use daybook_model::turn::{self, Turn};
-use daybook_model::{ApprovalId, Origin, Proposal, Refusal, Who};
-use daybook_notes::{NotePath, Vault};
+use daybook_model::{ApprovalId, Content, Origin, Refusal, Who};
+use daybook_notes::Vault;
 use daybook_projections::ReviewView;
 
 pub(crate) use write::{text_of, write_to_vault};
@@ -18,27 +18,35 @@ pub(crate) use write::{text_of, write_to_vault};
 use crate::tools::Asker;
 use crate::{Engine, Error, Result};
 
+/// Something to put up for review.
+pub(crate) struct Proposed {
+    pub target: Target,
+    pub content: Content,
+    /// No policy may accept it.
+    pub person_only: bool,
+}
+
 impl Engine {
-    /// Accepts all but the `skipped` changes, and waits for the write. The review that comes back is
-    /// applied, in conflict, or pending again with the reason that the note could not be written.
+    /// Accepts all but the `skipped` changes of a note edit, or a command, and waits until it has been carried
+    /// out. The review that comes back is applied, in conflict, or pending again with the reason.
     pub async fn accept(&self, id: ApprovalId, skipped: Vec<usize>) -> Result<Arc<ReviewView>> {
         let review = self.review(id).await?;
-        let after = match &review.proposal {
+        let command = match &review.proposal {
             _ if review.status() != Status::Pending => {
-                return Err(Refusal::NotPending(review.status().fate()).into());
+                return Err(Refusal::NotPending(review.status().fate(review.kind())).into());
             }
-            None => {
+            _ if !review.is_readable() => {
                 return Err(Error::input("This proposal can no longer be read, so it can only be rejected."));
             }
-            Some(_) if skipped.is_empty() => review.subject.after,
-            Some(proposal) if proposal.edit.review == Review::Whole => {
-                return Err(Error::input("The changes of this proposal are accepted or rejected together."));
+            _ if skipped.is_empty() => Command::Accept,
+            Some(proposal) if proposal.edit.review == Review::PerChange => {
+                Command::AcceptPart { after: self.digest(proposal.result(&skipped).as_deref()), skipped }
             }
-            Some(proposal) => self.digest(proposal.result(&skipped).as_deref()),
+            _ => return Err(Error::input("The changes of this proposal are accepted or rejected together.")),
         };
         let origin = Origin { cause: Some(review.position), ..self.by_user() };
-        self.execute::<Approval>(origin, id, [Command::Accept { skipped, after }]).await?;
-        self.written(id).await
+        self.execute::<Approval>(origin, id, [command]).await?;
+        self.carried_out(id).await
     }
 
     pub async fn reject(&self, id: ApprovalId) -> Result<()> {
@@ -55,13 +63,13 @@ impl Engine {
     pub(crate) async fn submit(
         &self,
         vault: &Vault,
-        proposal: Proposal,
+        proposed: Proposed,
         asker: &Asker,
     ) -> Result<Arc<ReviewView>> {
-        let (id, is_new) = self.propose(vault, proposal, asker.caller, asker.policy, asker.origin).await?;
+        let (id, is_new) = self.propose(vault, proposed, asker.caller, asker.policy, asker.origin).await?;
         if is_new {
             self.apply_policy(id).await?;
-            // A write that fails goes back to a person, and the asker need not wait for that.
+            // An effect that fails goes back to a person, and the asker need not wait for that.
             let decided =
                 self.review_when(id, |review| review.status().is_settled() || review.problem.is_some());
             tokio::select! {
@@ -73,61 +81,57 @@ impl Engine {
             let origin = Self::caused(Who::Effect, self.review(id).await?.position);
             self.execute::<Approval>(origin, id, [Command::Detach]).await?;
         }
-        self.written(id).await
+        self.carried_out(id).await
     }
 
     /// Returns the approval, and whether it is new rather than one that was already asked for.
     pub(crate) async fn propose(
         &self,
         vault: &Vault,
-        proposal: Proposal,
+        proposed: Proposed,
         caller: Caller,
         policy: Policy,
         origin: Origin,
     ) -> Result<(ApprovalId, bool)> {
-        let subject = Subject {
-            caller,
-            vault: self.vault_id(vault),
-            note: self.note_id(vault, &NotePath::new(&proposal.edit.path)?),
-            before: self.digest(proposal.edit.before.as_deref()),
-            after: self.digest(proposal.result(&[]).as_deref()),
-            policy: policy.min(self.overview().ceiling),
-            drastic: proposal.edit.caution.is_some(),
-        };
+        let Proposed { target, content, person_only } = proposed;
+        let policy = policy.min(self.overview().ceiling);
+        let mut subject = Subject { caller, vault: self.vault_id(vault), target, policy, person_only };
         let _one_at_a_time = self.core.proposing.lock().await;
         let inbox = self.overview().inbox;
         let existing =
             inbox.unsettled().find(|review| subject.repeats(&review.subject)).map(|review| review.id);
+        // Whoever else asked for it, what may already have happened is not done again behind the user's back.
+        subject.person_only |= inbox
+            .unsettled()
+            .any(|review| review.status() != Status::Pending && subject.does_the_same_as(&review.subject));
         let id = existing.unwrap_or_else(|| self.new_id());
         let mut transaction = self.transaction(origin);
         if let Some(turn) = caller.turn() {
             transaction.decide::<Turn>(turn, [turn::Command::OpenReview(id)]).await?;
         }
         if existing.is_none() {
-            transaction
-                .decide::<Approval>(id, [Command::Propose { subject, proposal: Arc::new(proposal) }])
-                .await?;
+            transaction.decide::<Approval>(id, [Command::Propose { subject, content }]).await?;
         }
         transaction.commit().await?;
         Ok((id, existing.is_none()))
     }
 
-    /// Waits out a write that is under way.
-    pub(crate) async fn written(&self, id: ApprovalId) -> Result<Arc<ReviewView>> {
-        self.review_when(id, |review| !matches!(review.status(), Status::Writing { .. })).await
+    /// Waits out a write or a command that is under way.
+    pub(crate) async fn carried_out(&self, id: ApprovalId) -> Result<Arc<ReviewView>> {
+        self.review_when(id, |review| !matches!(review.status(), Status::Accepted { .. })).await
     }
 
     async fn apply_policy(&self, id: ApprovalId) -> Result<()> {
         let review = self.review(id).await?;
-        if !review.awaits_policy() {
+        let Some(least) = review.subject.least_policy().filter(|_| review.awaits_policy()) else {
             return Ok(());
-        }
+        };
         let origin = Self::caused(Who::Policy, review.position);
         let accepted = async {
             let mut transaction = self.transaction(origin);
-            transaction.decide::<Profile>((), [profile::Command::Permit(Policy::Auto)]).await?;
+            transaction.decide::<Profile>((), [profile::Command::Permit(least)]).await?;
             if let Some(id) = review.subject.caller.conversation() {
-                transaction.decide::<Conversation>(id, [conversation::Command::Permit(Policy::Auto)]).await?;
+                transaction.decide::<Conversation>(id, [conversation::Command::Permit(least)]).await?;
             }
             transaction.decide::<Approval>(id, [Command::AcceptByPolicy]).await?;
             transaction.commit().await

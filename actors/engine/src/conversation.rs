@@ -98,7 +98,7 @@ impl Engine {
         self.transcript(id).await?.idle().await;
         // A write that is under way may yet need the key.
         for review in self.overview().inbox.unsettled().filter(|review| own(review.subject.caller)) {
-            self.written(review.id).await?;
+            self.carried_out(review.id).await?;
         }
         let mut transaction = self.transaction(self.by_user());
         transaction.decide::<Conversation>(id, [Command::Erase]).await?;

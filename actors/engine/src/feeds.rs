@@ -78,8 +78,8 @@ impl Engine {
         if let Some(review) = self.core.feeds.overview.borrow().inbox.get(id) {
             return Ok(review.clone());
         }
-        let events = self.blocking(move |engine| engine.core.store.read(Stream::Approval(id))).await?.events;
-        Ok(Arc::new(ReviewView::from_stream(&events).ok_or(Refusal::NoApproval)?))
+        let events = self.blocking(move |engine| engine.core.store.read_review(id)).await?;
+        Ok(Arc::new(ReviewView::from_events(&events).ok_or(Refusal::NoApproval)?))
     }
 
     /// Waits until the review is as `wanted`.
@@ -201,8 +201,8 @@ impl Overview {
         let settings =
             store.latest(Stream::Profile, |fact| fact == Fact::Profile(profile::Fact::SettingsSaved))?;
         let mut events: Vec<Recorded> = settings.into_iter().collect();
-        for stream in store.unfinished().into_iter().filter(|stream| matches!(stream, Stream::Approval(_))) {
-            events.extend(store.read(stream)?.events);
+        for id in store.unfinished().into_iter().filter_map(Stream::review) {
+            events.extend(store.read_review(id)?);
         }
         events.sort_by_key(|event| event.position);
         self.inbox = Inbox::default();

@@ -35,13 +35,14 @@ impl Engine {
         let (owned, path) = (vault.clone(), path.clone());
         let proposal =
             self.blocking(move |_| reversal(&owned, &owned.resolve(&path)?, &entry.written)).await?;
+        let proposed = self.proposed_edit(vault, proposal)?;
         let (id, _) =
-            self.propose(vault, proposal, Caller::Revert { of }, Policy::Ask, self.by_user()).await?;
+            self.propose(vault, proposed, Caller::Revert { of }, Policy::Ask, self.by_user()).await?;
         let review = self.accept(id, Vec::new()).await?;
         match (review.status(), &review.problem) {
             (Status::Applied, _) => Ok(review),
             (_, Some(problem)) => self.reject(id).await.and(Err(Error::input(problem))),
-            (status, None) => Err(Error::Input(format!("The revert {}.", status.fate()))),
+            (_, None) => Err(Error::Input(format!("The revert {}.", review.fate()))),
         }
     }
 

@@ -24,8 +24,8 @@ impl Engine {
                     let release = image_lease::Command::Release(Reason::Restarted);
                     self.execute::<ImageLease>(RECOVERY, id, [release]).await.map(drop)
                 }
-                // A running turn ends with its conversation's, and the others are never unfinished.
-                Stream::Turn(_) | Stream::Note(_) => Ok(()),
+                // A turn ends with its conversation's recovery, and a command with its approval's.
+                Stream::Turn(_) | Stream::Terminal(_) | Stream::Note(_) => Ok(()),
             };
             // One stream that cannot be recovered must not keep the others shut.
             if recovered.is_err() {
@@ -75,9 +75,9 @@ impl Engine {
         let damaged = self.blocking(move |engine| engine.core.store.is_damaged(Stream::Approval(id))).await?;
         let command = match review.status() {
             _ if damaged => approval::Command::Doubt,
-            Status::Writing { .. } => self.judge_write(&review).await,
+            Status::Accepted { .. } => self.judge_write(&review).await,
             // Its key has expired, so nobody can review it any more.
-            _ if review.proposal.is_none() => approval::Command::Withdraw,
+            _ if !review.is_readable() => approval::Command::Withdraw,
             _ => approval::Command::Detach,
         };
         self.report_write(&review, command, origin).await

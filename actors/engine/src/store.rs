@@ -4,7 +4,8 @@ use std::ops::{ControlFlow, RangeBounds};
 
 use daybook_inspect::{ReplayError, Source, decode, stream_id};
 use daybook_log::{Log, codec};
-use daybook_model::{Aggregate, Fact, Position, Recorded, Stream};
+use daybook_model::{Aggregate, ApprovalId, Fact, Position, Recorded, Stream};
+use daybook_projections::ReviewView;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -57,6 +58,11 @@ impl Store {
 
     pub fn read(&self, stream: Stream) -> Result<Read> {
         self.read_range(stream, .., true)
+    }
+
+    /// The events of an approval and of whatever carried it out.
+    pub fn read_review(&self, id: ApprovalId) -> Result<Vec<Recorded>> {
+        ReviewView::events(id, |stream| Ok(self.read(stream)?.events))
     }
 
     pub fn read_one(&self, stream: Stream, revision: u64) -> Result<Option<Recorded>> {

@@ -89,7 +89,8 @@ impl Engine {
 
     async fn answer_edit(&self, vault: &Vault, edit: NoteEdit, asker: Asker) -> Answer {
         let reviewed = async {
-            self.submit(vault, Proposal { root: root_of(vault)?, edit, removes: false }, &asker).await
+            let proposal = Proposal { root: root_of(vault)?, edit, removes: false };
+            self.submit(vault, self.proposed_edit(vault, proposal)?, &asker).await
         };
         reviewed.await.and_then(|review| Answer::of(&review)).unwrap_or_else(Answer::failed)
     }
@@ -117,7 +118,7 @@ impl Answer {
                     "The note changed before the edit could be written. Read it again.",
                 ));
             }
-            Status::Pending | Status::Writing { .. } | Status::OutcomeUnknown | Status::Reviewed => json!({
+            Status::Pending | Status::Accepted { .. } | Status::OutcomeUnknown | Status::Reviewed => json!({
                 "status": "pending",
                 "id": review.id,
                 "note": "The edit awaits the user's review and is not in the note yet. Do not propose it again.",

@@ -37,6 +37,15 @@ impl Engine {
         Ok(vault)
     }
 
+    /// A proposal is bound to the folder that it was made in.
+    pub(crate) fn bound_vault(&self, root: &str, id: VaultId) -> Result<Vault> {
+        let vault = self.vault_at(root.as_ref())?;
+        if self.vault_id(&vault) != id {
+            return Err(Error::Input(format!("{root} now leads to another folder.")));
+        }
+        Ok(vault)
+    }
+
     pub(crate) fn note_id(&self, vault: &Vault, path: &NotePath) -> NoteId {
         self.hash(&[vault.root().as_os_str().as_encoded_bytes(), path.key().as_bytes()].join(&0))
     }

@@ -84,8 +84,10 @@ pub enum Refusal {
     NotPending(&'static str),
     #[error("That proposal's outcome is not in doubt: it {0}.")]
     OutcomeKnown(&'static str),
-    #[error("That proposal is not being written.")]
-    NotWriting,
+    #[error("That proposal is not being carried out.")]
+    NotUnderWay,
+    #[error("That command may have run already, so it is not started again.")]
+    AlreadyRun,
     #[error("Only a person can decide this proposal.")]
     NeedsPerson,
     #[error("The policy {wanted} is above the saved ceiling, {ceiling}. Raise the ceiling first.")]

@@ -1,12 +1,14 @@
-//! A proposed note edit, from its preview to the confirmed write.
+//! A proposal of any kind, from its preview to the confirmed effect.
 
-use std::sync::Arc;
+mod subject;
 
 use serde::{Deserialize, Serialize};
 
-use crate::profile::Policy;
-use crate::{Aggregate, ApprovalId, Content, ConversationId, Decision, Digest, Event, NoteId, Proposal};
-use crate::{Refusal, Scope, Stream, Timestamp, TurnId, VaultId, filed_under};
+pub use subject::{Caller, Kind, NoteTarget, Subject, Target};
+
+use crate::{
+    Aggregate, ApprovalId, Content, Decision, Digest, Event, Refusal, Stream, Timestamp, filed_under,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Approval {
@@ -16,43 +18,13 @@ pub struct Approval {
     detached: bool,
 }
 
-/// What is being asked, and by whom.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Subject {
-    pub caller: Caller,
-    pub vault: VaultId,
-    pub note: NoteId,
-    /// The file that the edit was made for; `None` if there was none.
-    pub before: Option<Digest>,
-    /// The file with every change made; `None` if it is removed.
-    pub after: Option<Digest>,
-    /// The policy in force when it was proposed.
-    pub policy: Policy,
-    /// It removes so much that no policy may accept it.
-    pub drastic: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Caller {
-    Turn {
-        conversation: ConversationId,
-        turn: TurnId,
-    },
-    Mcp,
-    /// The user is taking back an earlier write.
-    Revert {
-        of: ApprovalId,
-    },
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     #[default]
     Pending,
-    /// Accepted, and not yet confirmed on disk.
-    Writing {
-        after: Option<Digest>,
+    /// Being carried out: all of it, or only a part.
+    Accepted {
+        part: Option<Part>,
     },
     Applied,
     Rejected,
@@ -65,26 +37,35 @@ pub enum Status {
     Reviewed,
 }
 
+/// What is left of a note edit when some of its changes are skipped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Part {
+    pub skipped: usize,
+    pub after: Option<Digest>,
+}
+
 #[derive(Clone, Debug)]
 pub enum Command {
+    /// `content` is what the reviewer is shown.
     Propose {
         subject: Subject,
-        proposal: Arc<Proposal>,
+        content: Content,
     },
     Detach,
-    /// `after` is the file without the `skipped` changes.
-    Accept {
+    Accept,
+    /// `after` is the note without the `skipped` changes.
+    AcceptPart {
         skipped: Vec<usize>,
         after: Option<Digest>,
     },
     AcceptByPolicy,
     Reject,
     Withdraw,
-    ConfirmWrite,
+    Confirm,
     ReportConflict,
-    /// The write did not happen, for this reason.
+    /// It did not happen, for this reason.
     Reopen(String),
-    /// Part of its history may be missing.
+    /// Nobody saw how it ended, or part of its history may be missing.
     Doubt,
     Resolve,
 }
@@ -93,7 +74,7 @@ pub enum Command {
 pub enum Fact {
     Proposed { subject: Subject },
     Detached,
-    Accepted { after: Option<Digest>, skipped: usize },
+    Accepted { part: Option<Part> },
     Rejected,
     Withdrawn,
     Applied,
@@ -119,35 +100,34 @@ impl Aggregate for Approval {
         };
         let sealed = |fact, content| Event::sealed(fact, subject.caller.scope(now), content);
         let pending = self.status == Status::Pending;
-        let writing = matches!(self.status, Status::Writing { .. });
+        let under_way = matches!(self.status, Status::Accepted { .. });
+        let fate = self.status.fate(subject.kind());
         let event = match command {
-            Command::Propose { proposal, .. } => {
-                sealed(Fact::Proposed { subject }, Content::Proposal(proposal))
-            }
+            Command::Propose { content, .. } => sealed(Fact::Proposed { subject }, content),
             Command::Detach if pending && !self.detached => Event::bare(Fact::Detached),
             Command::Withdraw if pending => Event::bare(Fact::Withdrawn),
-            Command::Doubt if pending || writing => Event::bare(Fact::Doubted),
+            Command::Doubt if pending || under_way => Event::bare(Fact::Doubted),
             Command::Detach | Command::Withdraw | Command::Doubt => return Ok(vec![]),
             Command::Resolve if self.status == Status::OutcomeUnknown => Event::bare(Fact::Resolved),
-            Command::Resolve => return Err(Refusal::OutcomeKnown(self.status.fate())),
-            Command::ConfirmWrite if writing => Event::bare(Fact::Applied),
-            Command::ReportConflict if writing => Event::bare(Fact::Conflicted),
-            Command::Reopen(cause) if writing => sealed(Fact::Reopened, Content::Text(cause)),
-            Command::ConfirmWrite | Command::ReportConflict | Command::Reopen(_) => {
-                return Err(Refusal::NotWriting);
+            Command::Resolve => return Err(Refusal::OutcomeKnown(fate)),
+            Command::Confirm if under_way => Event::bare(Fact::Applied),
+            Command::ReportConflict if under_way => Event::bare(Fact::Conflicted),
+            Command::Reopen(cause) if under_way => sealed(Fact::Reopened, Content::Text(cause)),
+            Command::Confirm | Command::ReportConflict | Command::Reopen(_) => {
+                return Err(Refusal::NotUnderWay);
             }
-            _ if !pending => return Err(Refusal::NotPending(self.status.fate())),
+            _ if !pending => return Err(Refusal::NotPending(fate)),
             Command::Reject => Event::bare(Fact::Rejected),
-            Command::Accept { skipped, after } if skipped.is_empty() => {
-                Event::bare(Fact::Accepted { after, skipped: 0 })
-            }
             // Skipping everything is a rejection by another name.
-            Command::Accept { after, .. } if after == subject.before => Event::bare(Fact::Rejected),
-            Command::Accept { skipped, after } => {
-                sealed(Fact::Accepted { after, skipped: skipped.len() }, Content::Skipped(skipped))
+            Command::AcceptPart { after, .. } if subject.note().is_some_and(|note| note.before == after) => {
+                Event::bare(Fact::Rejected)
+            }
+            Command::AcceptPart { skipped, after } => {
+                let part = Some(Part { skipped: skipped.len(), after });
+                sealed(Fact::Accepted { part }, Content::Skipped(skipped))
             }
             Command::AcceptByPolicy if !self.awaits_policy() => return Err(Refusal::NeedsPerson),
-            Command::AcceptByPolicy => Event::bare(Fact::Accepted { after: subject.after, skipped: 0 }),
+            Command::Accept | Command::AcceptByPolicy => Event::bare(Fact::Accepted { part: None }),
         };
         Ok(vec![event])
     }
@@ -156,7 +136,7 @@ impl Aggregate for Approval {
         match fact {
             Fact::Proposed { subject } => self.subject = Some(subject),
             Fact::Detached => self.detached = true,
-            Fact::Accepted { after, .. } => self.status = Status::Writing { after },
+            Fact::Accepted { part } => self.status = Status::Accepted { part },
             Fact::Rejected => self.status = Status::Rejected,
             Fact::Withdrawn => self.status = Status::Withdrawn,
             Fact::Applied => self.status = Status::Applied,
@@ -179,79 +159,20 @@ impl Approval {
 
     /// Whether it is about to be accepted without asking, unless the ceiling is lowered first.
     pub fn awaits_policy(&self) -> bool {
-        let eligible = self.subject.is_some_and(|subject| subject.policy >= Policy::Auto && !subject.drastic);
-        eligible && self.status == Status::Pending && !self.detached
-    }
-}
-
-impl Subject {
-    /// Whether this asks for the very thing that `earlier` did, from the same place.
-    pub fn repeats(&self, earlier: &Self) -> bool {
-        let same_caller = match (self.caller.conversation(), earlier.caller.conversation()) {
-            (Some(own), Some(other)) => own == other,
-            _ => self.caller == earlier.caller,
-        };
-        same_caller && (self.note, self.before, self.after) == (earlier.note, earlier.before, earlier.after)
-    }
-
-    /// How to settle a write that a crash left unconfirmed, given the file as it was `found`.
-    pub fn settle(&self, intended: Option<Digest>, found: Option<Digest>) -> Command {
-        if found == intended {
-            Command::ConfirmWrite
-        } else if found == self.before {
-            Command::Reopen("Daybook closed before the note was written.".into())
-        } else {
-            Command::ReportConflict
-        }
-    }
-}
-
-impl Caller {
-    pub fn conversation(self) -> Option<ConversationId> {
-        match self {
-            Self::Turn { conversation, .. } => Some(conversation),
-            Self::Mcp | Self::Revert { .. } => None,
-        }
-    }
-
-    pub fn turn(self) -> Option<TurnId> {
-        match self {
-            Self::Turn { turn, .. } => Some(turn),
-            Self::Mcp | Self::Revert { .. } => None,
-        }
-    }
-
-    pub fn id(self) -> &'static str {
-        match self {
-            Self::Turn { .. } => "assistant",
-            Self::Mcp => "mcp",
-            Self::Revert { .. } => "revert",
-        }
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Turn { .. } => "Assistant",
-            Self::Mcp => "MCP client",
-            Self::Revert { .. } => "Revert",
-        }
-    }
-
-    /// A proposal is forgotten with its conversation, or else with that day's note history.
-    fn scope(self, now: Timestamp) -> Scope {
-        self.conversation().map_or(Scope::day_of(now), Scope::Conversation)
+        let suffices = |subject: Subject| subject.least_policy().is_some_and(|least| subject.policy >= least);
+        self.subject.is_some_and(suffices) && self.status == Status::Pending && !self.detached
     }
 }
 
 impl Status {
     pub fn is_settled(self) -> bool {
-        !matches!(self, Self::Pending | Self::Writing { .. } | Self::OutcomeUnknown)
+        !matches!(self, Self::Pending | Self::Accepted { .. } | Self::OutcomeUnknown)
     }
 
     pub fn id(self) -> &'static str {
         match self {
             Self::Pending => "pending",
-            Self::Writing { .. } => "writing",
+            Self::Accepted { .. } => "accepted",
             Self::Applied => "applied",
             Self::Rejected => "rejected",
             Self::Withdrawn => "withdrawn",
@@ -261,12 +182,14 @@ impl Status {
         }
     }
 
-    /// Completes the sentence "The edit …".
-    pub fn fate(self) -> &'static str {
+    /// Completes the sentence "The edit …" or "The command …".
+    pub fn fate(self, kind: Kind) -> &'static str {
         match self {
             Self::Pending => "awaits review",
-            Self::Writing { .. } => "is being written",
-            Self::Applied => "was applied",
+            Self::Accepted { .. } if kind == Kind::NoteEdit => "is being written",
+            Self::Accepted { .. } => "is running",
+            Self::Applied if kind == Kind::NoteEdit => "was applied",
+            Self::Applied => "has run",
             Self::Rejected => "was rejected",
             Self::Withdrawn => "was withdrawn",
             Self::Conflict => "was not applied, because the note had changed",

@@ -7,6 +7,7 @@ use uuid::Uuid;
 
 use crate::edit::NoteEdit;
 use crate::image_lease::Image;
+use crate::terminal_command::ShellCommand;
 use crate::{ConversationId, Timestamp};
 
 /// How long note history is kept.
@@ -30,6 +31,7 @@ pub enum Content {
     Proposal(Arc<Proposal>),
     /// The indexes of the changes that the reviewer skipped.
     Skipped(Vec<usize>),
+    ShellCommand(Arc<ShellCommand>),
 }
 
 /// What stands in a composer.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{CommandId, Content, Position, Scope, Stream, Timestamp};
-use crate::{approval, conversation, image_lease, note, profile, turn};
+use crate::{approval, conversation, image_lease, note, profile, terminal_command, turn};
 
 /// Stored in the clear. Being `Copy`, a fact has nowhere to put text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +14,7 @@ pub enum Fact {
     Approval(approval::Fact),
     Note(note::Fact),
     Image(image_lease::Fact),
+    Terminal(terminal_command::Fact),
 }
 
 /// What a decision asks the log to record.
@@ -103,6 +104,7 @@ impl Fact {
             ),
             Self::Turn(fact) => matches!(fact, T::StopRequested | T::Ended { .. }),
             Self::Image(fact) => matches!(fact, image_lease::Fact::Released { .. }),
+            Self::Terminal(_) => false,
             Self::Approval(fact) => matches!(fact, A::Doubted | A::Resolved | A::Rejected | A::Withdrawn),
         }
     }

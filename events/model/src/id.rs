@@ -66,9 +66,24 @@ pub enum Stream {
     Approval(ApprovalId),
     Note(NoteId),
     Image(ImageId),
+    /// The run of the command that this approval allowed.
+    Terminal(ApprovalId),
 }
 
 impl Stream {
+    /// An approval's own stream, then those of the actors that can carry it out.
+    pub fn of_review(id: ApprovalId) -> [Self; 2] {
+        [Self::Approval(id), Self::Terminal(id)]
+    }
+
+    /// The approval whose review this stream is part of.
+    pub fn review(self) -> Option<ApprovalId> {
+        match self {
+            Self::Approval(id) | Self::Terminal(id) => Some(id),
+            _ => None,
+        }
+    }
+
     /// The kind number and ID under which the log files this stream.
     pub fn parts(self) -> (u8, Uuid) {
         match self {
@@ -78,6 +93,7 @@ impl Stream {
             Self::Approval(id) => (3, id.0),
             Self::Note(id) => (4, id.0),
             Self::Image(id) => (5, id.0),
+            Self::Terminal(id) => (6, id.0),
         }
     }
 
@@ -89,6 +105,7 @@ impl Stream {
             3 => Self::Approval(id.into()),
             4 => Self::Note(id.into()),
             5 => Self::Image(id.into()),
+            6 => Self::Terminal(id.into()),
             _ => return None,
         })
     }
@@ -101,6 +118,7 @@ impl Stream {
             Self::Approval(_) => "approval",
             Self::Note(_) => "note",
             Self::Image(_) => "image",
+            Self::Terminal(_) => "terminal",
         }
     }
 }

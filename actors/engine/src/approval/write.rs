@@ -2,15 +2,26 @@
 
 use std::sync::Arc;
 
-use daybook_model::approval::{Approval, Command, Status};
+use daybook_model::approval::{Approval, Command, NoteTarget, Status, Target};
 use daybook_model::note::{self, Note, Write};
-use daybook_model::{ApprovalId, Digest, Origin, Proposal, Who};
+use daybook_model::{ApprovalId, Content, Digest, Origin, Proposal, Who};
 use daybook_notes::{Conflict, NotePath, Vault, VaultError};
 use daybook_projections::ReviewView;
 
+use super::Proposed;
 use crate::{CrashPoint, Engine, Error, Result};
 
 impl Engine {
+    pub(crate) fn proposed_edit(&self, vault: &Vault, proposal: Proposal) -> Result<Proposed> {
+        let target = Target::NoteEdit(NoteTarget {
+            note: self.note_id(vault, &NotePath::new(&proposal.edit.path)?),
+            before: self.digest(proposal.edit.before.as_deref()),
+            after: self.digest(proposal.result(&[]).as_deref()),
+        });
+        let person_only = proposal.edit.caution.is_some();
+        Ok(Proposed { target, content: Content::Proposal(Arc::new(proposal)), person_only })
+    }
+
     pub(crate) async fn write_note(self, id: ApprovalId) -> Result<()> {
         let review = self.review(id).await?;
         self.crash_point(CrashPoint::BeforeNoteWrite).await;
@@ -22,11 +33,11 @@ impl Engine {
         let written = written.await;
         self.crash_point(CrashPoint::AfterNoteWrite).await;
         let command = match written {
-            Ok(()) => Command::ConfirmWrite,
+            Ok(()) => Command::Confirm,
             Err(Error::Vault(VaultError::Conflict(_))) => Command::ReportConflict,
             // The failure may have come after the new text was in place.
             Err(error) => match self.judge_write(&review).await {
-                Command::ConfirmWrite => Command::ConfirmWrite,
+                Command::Confirm => Command::Confirm,
                 _ => Command::Reopen(error.to_string()),
             },
         };
@@ -35,10 +46,12 @@ impl Engine {
 
     /// Tells from the file what became of a write whose end nobody saw.
     pub(crate) async fn judge_write(&self, review: &Arc<ReviewView>) -> Command {
-        let Status::Writing { after } = review.status() else { return Command::Detach };
+        let (Status::Accepted { part }, Some(note)) = (review.status(), review.subject.note()) else {
+            return Command::Detach;
+        };
         let unconfirmed = review.clone();
         match self.blocking(move |engine| engine.digest_on_disk(&unconfirmed)).await {
-            Ok(found) => review.subject.settle(after, found),
+            Ok(found) => note.settle(part, found),
             // Accept checks the note again, so asking once more can never write twice.
             Err(error) => Command::Reopen(error.to_string()),
         }
@@ -51,16 +64,17 @@ impl Engine {
         command: Command,
         origin: Origin,
     ) -> Result<()> {
-        let confirmed = matches!(command, Command::ConfirmWrite);
+        let confirmed = matches!(command, Command::Confirm);
         let mut transaction = self.transaction(origin);
         transaction.decide::<Approval>(review.id, [command]).await?;
-        if confirmed && let (Some(proposal), Some(accepted)) = (&review.proposal, review.decided) {
+        if confirmed
+            && let (Some(proposal), Some(accepted), Some(target)) =
+                (&review.proposal, review.decided, review.subject.note())
+        {
             let write = Write { approval: review.id, caller: review.subject.caller, accepted };
             let edit = proposal.edit.without(&review.skipped);
             let written = Arc::new(Proposal { root: proposal.root.clone(), edit, removes: proposal.removes });
-            transaction
-                .decide::<Note>(review.subject.note, [note::Command::Record { write, written }])
-                .await?;
+            transaction.decide::<Note>(target.note, [note::Command::Record { write, written }]).await?;
         }
         transaction.commit().await.map(drop)
     }
@@ -70,15 +84,10 @@ impl Engine {
         Ok(self.digest(text_of(&vault, &NotePath::new(&proposal.edit.path)?)?.as_deref()))
     }
 
-    /// A proposal is bound to the folder that it was made in.
     fn target<'a>(&self, review: &'a ReviewView) -> Result<(Vault, &'a Proposal)> {
         let proposal =
             review.proposal.as_deref().ok_or_else(|| Error::input("The proposal cannot be read."))?;
-        let vault = self.vault_at(proposal.root.as_ref())?;
-        if self.vault_id(&vault) != review.subject.vault {
-            return Err(Error::Input(format!("{} now leads to another folder.", proposal.root)));
-        }
-        Ok((vault, proposal))
+        Ok((self.bound_vault(&proposal.root, review.subject.vault)?, proposal))
     }
 }
 

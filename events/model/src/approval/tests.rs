@@ -1,34 +1,33 @@
 use uuid::Uuid;
 
 use super::*;
+use crate::profile::Policy;
+use crate::terminal_command::TerminalCommand;
 use crate::testing::given;
+use crate::{NoteId, VaultId};
 
 const BEFORE: Option<Digest> = Some(Digest(Uuid::from_u128(1)));
 const AFTER: Option<Digest> = Some(Digest(Uuid::from_u128(2)));
+const NOTE: NoteTarget = NoteTarget { note: NoteId(Uuid::nil()), before: BEFORE, after: AFTER };
 const SUBJECT: Subject = Subject {
     caller: Caller::Mcp,
     vault: VaultId(Uuid::nil()),
-    note: NoteId(Uuid::nil()),
-    before: BEFORE,
-    after: AFTER,
+    target: Target::NoteEdit(NOTE),
     policy: Policy::FullAuto,
-    drastic: false,
+    person_only: false,
 };
+const COMMAND: Subject = Subject { target: Target::Terminal { command: Digest(Uuid::nil()) }, ..SUBJECT };
 const PROPOSED: Fact = Fact::Proposed { subject: SUBJECT };
-const ACCEPTED: Fact = Fact::Accepted { after: AFTER, skipped: 0 };
-
-fn accept() -> Command {
-    Command::Accept { skipped: vec![], after: AFTER }
-}
+const ACCEPTED: Fact = Fact::Accepted { part: None };
 
 #[test]
 fn a_proposal_is_accepted_once() {
-    given::<Approval>([PROPOSED]).when(accept()).then([ACCEPTED]);
+    given::<Approval>([PROPOSED]).when(Command::Accept).then([ACCEPTED]);
     given::<Approval>([PROPOSED, ACCEPTED])
-        .when(accept())
+        .when(Command::Accept)
         .then_refused(Refusal::NotPending("is being written"));
     given::<Approval>([PROPOSED, ACCEPTED, Fact::Applied])
-        .when(accept())
+        .when(Command::Accept)
         .then_refused(Refusal::NotPending("was applied"));
 }
 
@@ -40,18 +39,33 @@ fn auto_accepts_and_ask_does_not() {
 }
 
 #[test]
+fn only_full_auto_accepts_a_command() {
+    let under = |policy| given::<Approval>([Fact::Proposed { subject: Subject { policy, ..COMMAND } }]);
+    under(Policy::FullAuto).when(Command::AcceptByPolicy).then([ACCEPTED]);
+    under(Policy::Auto).when(Command::AcceptByPolicy).then_refused(Refusal::NeedsPerson);
+    under(Policy::Ask).when(Command::AcceptByPolicy).then_refused(Refusal::NeedsPerson);
+}
+
+#[test]
+fn after_a_crash_a_command_is_pending_again_only_if_it_never_started() {
+    let accepted = || given::<Approval>([Fact::Proposed { subject: COMMAND }, ACCEPTED]);
+    accepted().when(TerminalCommand::NotStarted.settle()).then([Fact::Reopened]);
+    accepted().when(TerminalCommand::OutcomeUnknown.settle()).then([Fact::Doubted]);
+}
+
+#[test]
 fn no_policy_decides_a_detached_reopened_or_drastic_proposal() {
-    let drastic = Fact::Proposed { subject: Subject { drastic: true, ..SUBJECT } };
+    let drastic = Fact::Proposed { subject: Subject { person_only: true, ..SUBJECT } };
     for history in [vec![PROPOSED, Fact::Detached], vec![PROPOSED, ACCEPTED, Fact::Reopened], vec![drastic]] {
         given::<Approval>(history.clone()).when(Command::AcceptByPolicy).then_refused(Refusal::NeedsPerson);
-        given::<Approval>(history).when(accept()).then([ACCEPTED]);
+        given::<Approval>(history).when(Command::Accept).then([ACCEPTED]);
     }
 }
 
 #[test]
 fn skipping_every_change_rejects() {
     given::<Approval>([PROPOSED])
-        .when(Command::Accept { skipped: vec![0], after: BEFORE })
+        .when(Command::AcceptPart { skipped: vec![0], after: BEFORE })
         .then([Fact::Rejected]);
 }
 
@@ -65,7 +79,7 @@ fn a_write_under_way_cannot_be_withdrawn() {
 fn an_unconfirmed_write_is_settled_by_what_the_file_holds() {
     let neither = Some(Digest(Uuid::from_u128(3)));
     for (found, fact) in [(AFTER, Fact::Applied), (BEFORE, Fact::Reopened), (neither, Fact::Conflicted)] {
-        given::<Approval>([PROPOSED, ACCEPTED]).when(SUBJECT.settle(AFTER, found)).then([fact]);
+        given::<Approval>([PROPOSED, ACCEPTED]).when(NOTE.settle(None, found)).then([fact]);
     }
 }
 
@@ -81,15 +95,19 @@ fn a_later_turn_of_the_same_conversation_is_the_same_caller() {
     assert!(from(1, 2).repeats(&from(1, 1)));
     assert!(!from(2, 2).repeats(&from(1, 1)));
     assert!(!SUBJECT.repeats(&from(1, 1)));
-    assert!(!SUBJECT.repeats(&Subject { after: None, ..SUBJECT }));
+    assert!(
+        !SUBJECT
+            .repeats(&Subject { target: Target::NoteEdit(NoteTarget { after: None, ..NOTE }), ..SUBJECT })
+    );
+    assert!(!COMMAND.repeats(&Subject { vault: VaultId(Uuid::max()), ..COMMAND }));
 }
 
 #[test]
 fn an_unknown_outcome_can_be_marked_as_reviewed_but_not_accepted() {
     let doubted = [PROPOSED, Fact::Doubted];
     given::<Approval>(doubted)
-        .when(accept())
-        .then_refused(Refusal::NotPending(Status::OutcomeUnknown.fate()));
+        .when(Command::Accept)
+        .then_refused(Refusal::NotPending(Status::OutcomeUnknown.fate(Kind::NoteEdit)));
     given::<Approval>(doubted).when(Command::Resolve).then([Fact::Resolved]);
     given::<Approval>([PROPOSED]).when(Command::Resolve).then_refused(Refusal::OutcomeKnown("awaits review"));
 }

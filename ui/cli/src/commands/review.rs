@@ -85,7 +85,7 @@ pub fn describe(review: &ReviewView, paint: Paint) -> String {
     let vault = review.proposal.as_ref().map_or("a forgotten vault", |proposal| &proposal.root);
     lines.push(paint.dim(&format!("{caller}, {time}, in {}", render::line(vault))));
     if review.status() != Status::Pending {
-        lines.push(format!("The edit {}.", review.status().fate()));
+        lines.push(format!("The edit {}.", review.fate()));
     }
     lines.extend(review.problem.iter().map(|problem| render::line(problem)));
     let Some(proposal) = &review.proposal else { return lines.join("\n") + "\n" };
@@ -121,7 +121,7 @@ async fn report(engine: &Engine, id: ApprovalId, console: &Console) -> anyhow::R
     let (path, status) = (review.path(), review.status());
     console.result(
         || json!({ "id": id, "kind": "note-edit", "state": status.id(), "path": path }),
-        || format!("The edit to {} {}.\n", render::line(path), status.fate()),
+        || format!("The edit to {} {}.\n", render::line(path), review.fate()),
     );
     Ok(())
 }

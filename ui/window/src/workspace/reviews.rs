@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use daybook_model::ApprovalId;
-use daybook_model::approval::{Caller, Status};
+use daybook_model::approval::{Caller, Kind, Status};
 use daybook_notes::NotePath;
 use daybook_projections::{Inbox, ReviewView};
 use iced::Task;
@@ -15,8 +15,8 @@ impl Workspace {
     /// Gives each new proposal a tab. That tab comes to the front unless the user is busy, and the keyboard
     /// stays where it is.
     pub fn show_reviews(&mut self, inbox: &Inbox) -> Action {
-        let here = inbox.all().iter().filter(|review| review.subject.vault == self.vault_id);
-        self.reviews = here.cloned().collect();
+        let edits = inbox.all().iter().filter(|review| review.kind() == Kind::NoteEdit);
+        self.reviews = edits.filter(|review| review.subject.vault == self.vault_id).cloned().collect();
         let pending: Vec<_> = self.pending_reviews().cloned().collect();
         let announced =
             std::mem::replace(&mut self.announced, pending.iter().map(|review| review.id).collect());

@@ -87,7 +87,7 @@ impl Tab {
             latest.into_iter().for_each(|latest| review.view = latest.clone());
             let status = latest.map(|latest| latest.status());
             let is_over = match status {
-                Some(Status::Pending | Status::Writing { .. }) => false,
+                Some(Status::Pending | Status::Accepted { .. }) => false,
                 // The review stays up until the file has been read, so that the old text does not flash.
                 Some(Status::Applied | Status::Conflict) if !was_settled => {
                     self.note.touched();
@@ -229,7 +229,7 @@ pub fn accepted<'a>(
     note: &NotePath,
 ) -> impl Iterator<Item = &'a Arc<ReviewView>> + use<'a> {
     let written = about(reviews, note).filter(|review| review.status() == Status::Applied);
-    written.chain(about(reviews, note).filter(|review| matches!(review.status(), Status::Writing { .. })))
+    written.chain(about(reviews, note).filter(|review| matches!(review.status(), Status::Accepted { .. })))
 }
 
 fn about<'a>(

@@ -1,0 +1,159 @@
+//! What a proposal asks for, and who asks.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Command, Part};
+use crate::profile::Policy;
+use crate::{ApprovalId, ConversationId, Digest, NoteId, Scope, Timestamp, TurnId, VaultId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Subject {
+    pub caller: Caller,
+    pub vault: VaultId,
+    pub target: Target,
+    /// The policy in force when it was proposed.
+    pub policy: Policy,
+    /// No policy may accept it, as when it removes most of a note.
+    pub person_only: bool,
+}
+
+/// What would be done. Equal targets in one vault do the very same thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Target {
+    NoteEdit(NoteTarget),
+    Terminal { command: Digest },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NoteTarget {
+    pub note: NoteId,
+    /// The file that the edit was made for; `None` if there was none.
+    pub before: Option<Digest>,
+    /// The file with every change made; `None` if it is removed.
+    pub after: Option<Digest>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    NoteEdit,
+    Terminal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Caller {
+    Turn {
+        conversation: ConversationId,
+        turn: TurnId,
+    },
+    Mcp,
+    /// The user is taking back an earlier write.
+    Revert {
+        of: ApprovalId,
+    },
+}
+
+impl Subject {
+    pub fn kind(&self) -> Kind {
+        match self.target {
+            Target::NoteEdit(_) => Kind::NoteEdit,
+            Target::Terminal { .. } => Kind::Terminal,
+        }
+    }
+
+    pub fn note(&self) -> Option<NoteTarget> {
+        match self.target {
+            Target::NoteEdit(note) => Some(note),
+            _ => None,
+        }
+    }
+
+    /// The lowest policy that accepts it without asking, if any does.
+    pub fn least_policy(&self) -> Option<Policy> {
+        match self.kind() {
+            _ if self.person_only => None,
+            Kind::NoteEdit => Some(Policy::Auto),
+            Kind::Terminal => Some(Policy::FullAuto),
+        }
+    }
+
+    /// Whether this asks for the very thing that `earlier` did, from the same place.
+    pub fn repeats(&self, earlier: &Self) -> bool {
+        let same_caller = match (self.caller.conversation(), earlier.caller.conversation()) {
+            (Some(own), Some(other)) => own == other,
+            _ => self.caller == earlier.caller,
+        };
+        same_caller && self.does_the_same_as(earlier)
+    }
+
+    pub fn does_the_same_as(&self, other: &Self) -> bool {
+        (self.vault, self.target) == (other.vault, other.target)
+    }
+}
+
+impl NoteTarget {
+    /// How to settle a write that a crash left unconfirmed, given the file as it was `found`.
+    pub fn settle(&self, part: Option<Part>, found: Option<Digest>) -> Command {
+        if found == part.map_or(self.after, |part| part.after) {
+            Command::Confirm
+        } else if found == self.before {
+            Command::Reopen("Daybook closed before the note was written.".into())
+        } else {
+            Command::ReportConflict
+        }
+    }
+}
+
+impl Kind {
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::NoteEdit => "note-edit",
+            Self::Terminal => "terminal",
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::NoteEdit => "edit",
+            Self::Terminal => "command",
+        }
+    }
+}
+
+impl Caller {
+    pub fn conversation(self) -> Option<ConversationId> {
+        match self {
+            Self::Turn { conversation, .. } => Some(conversation),
+            Self::Mcp | Self::Revert { .. } => None,
+        }
+    }
+
+    pub fn turn(self) -> Option<TurnId> {
+        match self {
+            Self::Turn { turn, .. } => Some(turn),
+            Self::Mcp | Self::Revert { .. } => None,
+        }
+    }
+
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Turn { .. } => "assistant",
+            Self::Mcp => "mcp",
+            Self::Revert { .. } => "revert",
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Turn { .. } => "Assistant",
+            Self::Mcp => "MCP client",
+            Self::Revert { .. } => "Revert",
+        }
+    }
+
+    /// A proposal is forgotten with its conversation, or else with that day's note history.
+    pub(super) fn scope(self, now: Timestamp) -> Scope {
+        self.conversation().map_or(Scope::day_of(now), Scope::Conversation)
+    }
+}
