@@ -1,18 +1,12 @@
-//! The log beside SQLite and a bare file: durable appends, scans, and opening after a kill.
-//!
-//! `cargo run --release -p daybook-bench --bin log [EVENTS]`. Files go in the temporary folder, so point
-//! `TMPDIR` at a real disk.
+//! Durable appends beside SQLite and a bare file.
 
 use std::fs::File;
-use std::hint::black_box;
-use std::io::{BufRead, BufReader, Seek, Write};
-use std::ops::ControlFlow;
+use std::io::{Seek, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use daybook_bench::{Table, percentile, rate, ratio, time, timed};
 use daybook_log::{Append, Commit, Log, Options, Record, Scope, StreamId};
 use rusqlite::Connection;
@@ -25,34 +19,13 @@ const FACTS: [u8; 40] = [7; _];
 const CONTENT: [u8; 160] = [7; _];
 const PAYLOAD: [u8; FACTS.len() + CONTENT.len()] = [7; _];
 const EVENTS_PER_TURN: u64 = 10;
-const TURNS_PER_CONVERSATION: u64 = 10;
 const WRITERS: u64 = 64;
 /// The contenders take turns, so that a noisy moment hits them alike.
 const ROUNDS: usize = 9;
 const APPENDS_ALONE: u64 = 400;
 const APPENDS_EACH: u64 = 200;
-const SMALL_LOG_EVENTS: u64 = 10_000;
-const KILLS: usize = 5;
-const EVENTS_BETWEEN_KILLS: u64 = 500;
-const LARGE_LOG_EVENTS: u64 = 1_000_000;
 
-fn main() -> Result<()> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let runtime = Runtime::new()?;
-    let events = match arguments.as_slice() {
-        [mode, profile, events] if mode == "fill" => return runtime.block_on(fill(profile, events.parse()?)),
-        [events] => events.parse().context("give the number of events in the large log")?,
-        _ => LARGE_LOG_EVENTS,
-    };
-    let folder = tempfile::tempdir()?;
-    let mut table = Table::new(["Work", "Daybook", "Beside", "Ratio", "Target"]);
-    appends(&runtime, folder.path(), &mut table)?;
-    large_log(folder.path(), events, &mut table)?;
-    print!("{table}");
-    Ok(())
-}
-
-fn appends(runtime: &Runtime, folder: &Path, table: &mut Table) -> Result<()> {
+pub fn measure(runtime: &Runtime, folder: &Path, table: &mut Table) -> Result<()> {
     let log = Log::open(folder.join("appends"), Options::default())?;
     let (mut bare, mut sqlite) = (bare_file(&folder.join("bare"))?, sqlite(&folder.join("sqlite"))?);
     let scope = Scope { id: Uuid::new_v4(), expires: None };
@@ -99,7 +72,7 @@ fn appends(runtime: &Runtime, folder: &Path, table: &mut Table) -> Result<()> {
 async fn write_turns(log: Log, scope: Scope, appends: u64) -> Result<Vec<Duration>> {
     let mut samples = Vec::new();
     for (id, expected) in turns(appends) {
-        let commit = commit(vec![append(StreamId { kind: 2, id }, expected, 1, scope)]);
+        let commit = commit(vec![append(StreamId { kind: 2, id }, expected, scope)]);
         let started = Instant::now();
         log.append(&commit).await?;
         samples.push(started.elapsed());
@@ -179,98 +152,10 @@ fn group_commit(mut store: Store) -> mpsc::Sender<Request> {
     sender
 }
 
-fn large_log(folder: &Path, events: u64, table: &mut Table) -> Result<()> {
-    let (_, small) = open_after_kills(folder, SMALL_LOG_EVENTS)?;
-    let (log, large) = open_after_kills(folder, events)?;
-    for (step, work, target) in
-        [(0, "Open after a kill", "100ms, at most 2×"), (1, "… and read a stream (worst)", "")]
-    {
-        let (work, beside) =
-            (format!("{work}, {events} events"), format!("10k events {}", time(small[step])));
-        table.row([&work, &time(large[step]), &beside, &ratio(large[step], small[step]), target]);
-    }
-    for (with_content, work, target) in
-        [(false, "Scan, facts", "2M/s"), (true, "Scan, with content", "500k/s")]
-    {
-        let (elapsed, next) = timed(|| {
-            log.scan(1, with_content, |event| {
-                black_box(event);
-                ControlFlow::Continue(())
-            })
-        });
-        table.row([work, &rate(next? - 1, elapsed), "", "", target]);
-    }
-    Ok(log.close()?)
-}
-
-/// Kills a writer several times, since a start depends on how long ago the index was saved. Returns the
-/// reopened log, the median time until the unfinished streams are known, and the worst until one is read.
-fn open_after_kills(folder: &Path, events: u64) -> Result<(Log, [Duration; 2])> {
-    let profile = tempfile::tempdir_in(folder)?.keep();
-    let (mut opens, mut reads, mut events) = (Vec::new(), Vec::new(), events);
-    loop {
-        let (log, [opened, read]) = open_after_kill(&profile, events)?;
-        opens.push(opened);
-        reads.push(read);
-        if opens.len() == KILLS {
-            return Ok((log, [percentile(&opens, 50), percentile(&reads, 100)]));
-        }
-        events = log.head() + EVENTS_BETWEEN_KILLS;
-        log.close()?;
-    }
-}
-
-fn open_after_kill(profile: &Path, events: u64) -> Result<(Log, [Duration; 2])> {
-    let mut command = Command::new(std::env::current_exe()?);
-    let mut writer =
-        command.arg("fill").arg(profile).arg(events.to_string()).stdout(Stdio::piped()).spawn()?;
-    BufReader::new(writer.stdout.as_mut().context("the writer has no output")?)
-        .read_line(&mut String::new())?;
-    writer.kill()?;
-    writer.wait()?;
-
-    let started = Instant::now();
-    let log = Log::open(profile, Options::default())?;
-    let unfinished = log.unfinished();
-    let opened = started.elapsed();
-    log.read_stream(*unfinished.first().context("the kill left no turn unfinished")?, 0, true)?;
-    let read = started.elapsed();
-    ensure!(log.head() >= events, "events were lost");
-    Ok((log, [opened, read]))
-}
-
-/// Writes conversations as the product does, says when there are `events`, and carries on until killed.
-async fn fill(profile: &str, events: u64) -> Result<()> {
-    let log = Log::open(profile, Options::default())?;
-    let mut writers: JoinSet<_> = (0..WRITERS).map(|_| converse(log.clone())).collect();
-    while log.head() < events {
-        if let Ok(Some(stopped)) = tokio::time::timeout(Duration::from_millis(1), writers.join_next()).await {
-            stopped??;
-        }
-    }
-    println!("full");
-    writers.join_all().await.into_iter().collect()
-}
-
-async fn converse(log: Log) -> Result<()> {
-    loop {
-        let conversation = StreamId { kind: 1, id: Uuid::new_v4() };
-        let scope = Scope { id: conversation.id, expires: None };
-        for number in 0..TURNS_PER_CONVERSATION {
-            let turn = StreamId { kind: 2, id: Uuid::new_v4() };
-            for expected in [0, 2, 4, 6] {
-                log.append(&commit(vec![append(turn, expected, 2, scope)])).await?;
-            }
-            let ends = [append(turn, 8, 1, scope), append(conversation, number, 1, scope)];
-            log.append(&commit(ends.map(|end| Append { unfinished: false, ..end }).into())).await?;
-        }
-    }
-}
-
-fn append(stream: StreamId, expected: u64, events: usize, scope: Scope) -> Append {
+fn append(stream: StreamId, expected: u64, scope: Scope) -> Append {
     let record = Record { facts: FACTS.into(), content: Some((scope, CONTENT.into())) };
     let unfinished = expected + 1 < EVENTS_PER_TURN;
-    Append { stream, expected, unfinished, despite_damage: false, records: vec![record; events] }
+    Append { stream, expected, unfinished, despite_damage: false, records: vec![record] }
 }
 
 fn commit(appends: Vec<Append>) -> Commit {

@@ -1,0 +1,157 @@
+//! Starting after a kill, and replaying, on a log that the real engine wrote.
+
+use std::collections::HashMap;
+use std::hint::black_box;
+use std::io::{BufRead, BufReader};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use daybook_backends::routes::Resolved;
+use daybook_backends::{Backend, Finish, Host, ToolCall, TurnRequest, Update};
+use daybook_bench::{Table, percentile, rate, ratio, time, timed};
+use daybook_engine::{Ask, Engine, World};
+use daybook_inspect::Source;
+use daybook_log::{Log, Options, Reader};
+use daybook_model::chat::Failure;
+use daybook_model::route::Provider;
+use daybook_model::{Draft, Fact, Stream, turn};
+use daybook_notes::Vault;
+use daybook_projections::{Inbox, Threads, Transcript};
+use futures_util::future::BoxFuture;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+const SMALL_LOG_EVENTS: u64 = 10_000;
+const KILLS: u64 = 7;
+const EVENTS_BETWEEN_KILLS: u64 = 700;
+const TURNS_PER_CONVERSATION: usize = 10;
+/// Many fill a large log quickly; few are in mid-turn when a person's Daybook is killed.
+const WRITERS_MAX: u64 = 64;
+const WRITERS_MIN: u64 = 2;
+
+pub async fn measure(folder: &Path, events: u64, table: &mut Table) -> Result<()> {
+    let (_, small) = start_after_kills(folder, SMALL_LOG_EVENTS).await?;
+    let (profile, large) = start_after_kills(folder, events).await?;
+    let (work, beside) =
+        (format!("Engine ready after a kill, {events} events"), format!("10k events {}", time(small)));
+    table.row([&work, &time(large), &beside, &ratio(large, small), "100ms, at most 2×"]);
+
+    let reader = Reader::open(profile)?;
+    for (with_content, work, target) in
+        [(false, "Replay, facts only", "2M/s"), (true, "Replay, with content", "500k/s")]
+    {
+        let (elapsed, replayed) = timed(|| replay(&reader, with_content));
+        table.row([work, &rate(replayed?, elapsed), "", "", target]);
+    }
+    Ok(())
+}
+
+/// Decodes every event into the thread list and the inbox and, with content, into every transcript.
+fn replay(reader: &Reader, with_content: bool) -> Result<u64> {
+    let (mut threads, mut inbox) = (Threads::default(), Inbox::default());
+    let (mut transcripts, mut running) = (HashMap::new(), HashMap::new());
+    let next = reader.replay(1, with_content, |event| {
+        threads.apply(event);
+        inbox.apply(event);
+        let conversation = match (event.stream, event.fact) {
+            _ if !with_content => None,
+            (Stream::Conversation(id), _) => Some(id),
+            (Stream::Turn(id), Fact::Turn(turn::Fact::Started { conversation, .. })) => {
+                Some(*running.entry(id).or_insert(conversation))
+            }
+            (Stream::Turn(id), Fact::Turn(turn::Fact::Ended { .. })) => running.remove(&id),
+            (Stream::Turn(id), _) => running.get(&id).copied(),
+            _ => None,
+        };
+        if let Some(id) = conversation {
+            transcripts.entry(id).or_insert_with(|| Transcript::new(id)).apply(event);
+        }
+        ControlFlow::Continue(())
+    })?;
+    // Freeing them is no part of a replay.
+    std::mem::forget(black_box((threads, inbox, transcripts)));
+    Ok(next - 1)
+}
+
+/// Kills a writer several times, since a start depends on how long ago the index was saved. Returns the
+/// profile, and the median time until recovery is committed.
+async fn start_after_kills(folder: &Path, events: u64) -> Result<(PathBuf, Duration)> {
+    let folder = tempfile::tempdir_in(folder)?.keep();
+    let (profile, mut starts, mut events) = (folder.join("profile"), Vec::new(), events);
+    for _ in 0..=KILLS {
+        let mut command = Command::new(std::env::current_exe()?);
+        let mut writer =
+            command.arg("fill").arg(&folder).arg(events.to_string()).stdout(Stdio::piped()).spawn()?;
+        BufReader::new(writer.stdout.as_mut().context("the writer has no output")?)
+            .read_line(&mut String::new())?;
+        writer.kill()?;
+        writer.wait()?;
+
+        let started = Instant::now();
+        let log = Log::open(&profile, Options::default())?;
+        let engine = Engine::start(log.clone(), World::default()).await?;
+        starts.push(started.elapsed());
+        ensure!(log.head() >= events && log.unfinished().is_empty(), "events were lost, or left unfinished");
+        events = log.head() + EVENTS_BETWEEN_KILLS;
+        engine.close().await;
+    }
+    // The first kill caught the bulk fill.
+    Ok((profile, percentile(&starts[1..], 50)))
+}
+
+/// Holds conversations, says when the log has `events`, and carries on until killed.
+pub async fn fill(folder: &Path, events: u64) -> Result<()> {
+    let log = Log::open(folder.join("profile"), Options::default())?;
+    let model = Resolved { provider: Provider::Local, model: "instant".into(), backend: Arc::new(Instantly) };
+    let world = World { backends: Some(Arc::new(move |_| model.clone())), ..World::default() };
+    let engine = Engine::start(log.clone(), world).await?;
+    let vault = daybook_notes::sample::create(folder.join("vault"))?;
+    let writers = if log.head() == 0 { WRITERS_MAX } else { WRITERS_MIN };
+    let mut writers: JoinSet<_> = (0..writers).map(|_| converse(engine.clone(), vault.clone())).collect();
+    while log.head() < events {
+        if let Ok(Some(stopped)) = tokio::time::timeout(Duration::from_millis(1), writers.join_next()).await {
+            stopped??;
+        }
+    }
+    println!("full");
+    writers.join_all().await.into_iter().collect()
+}
+
+async fn converse(engine: Engine, vault: Vault) -> Result<()> {
+    loop {
+        let conversation = engine.new_conversation();
+        let mut feed = engine.transcript(conversation).await?;
+        for _ in 0..TURNS_PER_CONVERSATION {
+            let draft =
+                Draft { text: "Which of my notes are still unfinished? ".repeat(3), ..Draft::default() };
+            engine.send(Ask::new(conversation, vault.clone(), draft)).await?;
+            feed.idle().await;
+        }
+    }
+}
+
+/// Speaks, lists the notes, and speaks again.
+struct Instantly;
+
+impl Backend for Instantly {
+    fn run<'a>(
+        &'a self,
+        _: TurnRequest,
+        host: &'a dyn Host,
+        _: &'a CancellationToken,
+    ) -> BoxFuture<'a, Result<Finish, Failure>> {
+        Box::pin(async {
+            let say = |times| {
+                host.report(Update::Text { text: "Here is what I found. ".repeat(times), phase: None })
+            };
+            say(2);
+            host.call_tool(ToolCall { name: "list_notes".into(), arguments: "{}".into() }).await;
+            say(12);
+            Ok(Finish::Completed)
+        })
+    }
+}
