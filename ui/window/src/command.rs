@@ -8,12 +8,17 @@ use daybook_look::keys::{Code, Press};
 use iced::keyboard::Modifiers;
 use iced::keyboard::key::Named;
 
+use crate::page::Page;
 use crate::saved::Appearance;
+use crate::settings::Section;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
     Palette,
     OpenVault,
+    NewTab,
+    Open(Page),
+    Settings(Section),
     ToggleSidebar,
     ToggleAssistant,
     Appearance(Appearance),
@@ -76,6 +81,13 @@ const TABLE: &[(Command, &str, Option<Shortcut>)] = {
         (Workspace(FocusNote), "Go to the note", letter(PRIMARY, '2')),
         (Command::ToggleSidebar, "Show or hide the sidebar", letter(PRIMARY, '\\')),
         (Command::ToggleAssistant, "Show or hide the assistant", letter(PRIMARY, 'j')),
+        (Command::NewTab, "New tab", letter(PRIMARY, 't')),
+        (Command::Open(Page::Settings), "Settings", letter(PRIMARY, ',')),
+        (Command::Settings(Section::Models), "Settings: models and keys", None),
+        (Command::Settings(Section::Agents), "Settings: permission approvals", None),
+        (Command::Settings(Section::Privacy), "Settings: privacy and hidden folders", None),
+        (Command::Settings(Section::Network), "Settings: network and proxy", None),
+        (Command::Settings(Section::Appearance), "Settings: appearance", None),
         (Command::Appearance(Appearance::System), "Theme: follow the system", None),
         (Command::Appearance(Appearance::Light), "Theme: light", None),
         (Command::Appearance(Appearance::Dark), "Theme: dark", None),

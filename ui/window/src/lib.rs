@@ -8,9 +8,11 @@ mod background;
 mod command;
 mod dialog;
 mod diff;
+mod page;
 mod panes;
 mod picker;
 mod saved;
+mod settings;
 mod shell;
 mod tab_strip;
 #[cfg(test)]

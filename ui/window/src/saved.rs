@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::page::Page;
 use crate::panes::Panes;
 
 /// The section of the settings that holds [`Saved`].
@@ -35,6 +36,8 @@ pub struct SavedVault {
     pub root: PathBuf,
     pub tabs: Vec<String>,
     pub active: usize,
+    pub pages: Vec<Page>,
+    pub active_page: Option<Page>,
     pub expanded: Vec<String>,
 }
 

@@ -1,8 +1,10 @@
 //! The running window: the parent of every screen, and the only part that talks to the engine.
 
 mod leaving;
+mod pages;
 mod palette;
 mod requests;
+mod settings;
 mod view;
 
 use std::path::PathBuf;
@@ -18,9 +20,11 @@ use iced::{Size, Task};
 
 use crate::background::after;
 use crate::command::{Command, InWorkspace};
+use crate::page::Page;
 use crate::panes::Drag;
 use crate::picker::{self, Picker};
 use crate::saved::{self, Appearance, Saved};
+use crate::settings::Settings;
 use crate::welcome::{self, Source, Welcome};
 use crate::workspace::{self, Workspace};
 use leaving::{Destination, Leaving};
@@ -38,6 +42,10 @@ pub struct Shell {
     remembering: bool,
     size: Size,
     palette: Option<Picker<Command>>,
+    /// The highlighted row, while the menu is open.
+    new_tab_menu: Option<usize>,
+    page_in_view: Option<Page>,
+    settings: Settings,
     /// Why something that the user asked for did not happen.
     problem: Option<String>,
     damage_dismissed: bool,
@@ -63,6 +71,8 @@ pub enum Message {
     Welcome(welcome::Message),
     Workspace(workspace::Message),
     Palette(picker::Message),
+    NewTabMenu(Option<usize>),
+    Settings(crate::settings::Message),
     Leaving(leaving::Message),
     /// Accepts a proposal, without the changes that its note's tab has skipped.
     Accept(ApprovalId),
@@ -95,6 +105,9 @@ impl Shell {
             remembering: false,
             size,
             palette: None,
+            new_tab_menu: None,
+            page_in_view: None,
+            settings: Settings::default(),
             problem: None,
             damage_dismissed: false,
             after_saving: Vec::new(),
@@ -135,6 +148,8 @@ impl Shell {
             Message::Command(command) => return self.run(command),
             Message::Workspace(message) => return self.in_workspace(|workspace| workspace.update(message)),
             Message::Palette(message) => return self.update_palette(message),
+            Message::Settings(message) => return self.update_settings(message),
+            Message::NewTabMenu(highlighted) => self.new_tab_menu = highlighted,
             Message::Leaving(message) => return self.update_leaving(message),
             Message::Accept(id) => return self.accept(id),
             Message::VaultOpened(Ok((vault, first))) => return self.show_workspace(vault, first),
@@ -165,9 +180,13 @@ impl Shell {
     }
 
     fn run(&mut self, command: Command) -> Task<Message> {
+        self.new_tab_menu = (command == Command::NewTab).then_some(0);
         let panes = &mut self.saved.panes;
         match command {
             Command::Palette => return self.open_palette(),
+            Command::NewTab => {}
+            Command::Open(page) => self.open_page(page),
+            Command::Settings(section) => return self.open_settings(section),
             Command::OpenVault => return self.leave(Destination::Welcome),
             Command::Quit => return self.leave(Destination::Exit),
             Command::Editor(command) => {
@@ -192,6 +211,7 @@ impl Shell {
         if self.saving() != Saving::Underway {
             tasks.extend(self.after_saving.drain(..).map(Task::done));
         }
+        tasks.push(self.settle_pages());
         tasks.push(self.try_leaving());
         if !self.remembering && self.to_save() != self.remembered {
             self.remembering = true;

@@ -30,6 +30,7 @@ impl Shell {
         let workspace = self.workspace();
         match command {
             Command::Palette | Command::Quit | Command::Appearance(_) => true,
+            Command::NewTab | Command::Open(_) | Command::Settings(_) => workspace.is_some(),
             Command::RetryLog => self.overview.unsaved.is_some(),
             Command::OpenVault | Command::ToggleSidebar | Command::ToggleAssistant => workspace.is_some(),
             Command::Workspace(command) => workspace.is_some_and(|workspace| workspace.offers(command)),

@@ -18,6 +18,7 @@ impl Shell {
     pub fn title(&self) -> String {
         let workspace = self.workspace();
         let note = workspace.and_then(Workspace::active_note).map(|path| path.title().to_owned());
+        let note = note.or_else(|| Some(workspace?.active_page()?.title().to_owned()));
         let vault = workspace.map(|workspace| vault_name(workspace.vault().root()));
         [note, vault, Some("Daybook".into())].into_iter().flatten().collect::<Vec<_>>().join(" – ")
     }
@@ -69,15 +70,21 @@ impl Shell {
             slot((!tabs.is_empty()).then(surface::vertical_divider)),
             tab_strip::view(tabs),
             tools(row![
+                self.new_tab_button(),
                 tool(Icon::Command, Command::Palette),
                 tool(Icon::PanelRight, Command::ToggleAssistant)
             ])
-            .width(size::BAR + size::CONTROL),
+            .width(size::BAR + 2.0 * size::CONTROL),
         ];
         column![
             container(strip).height(size::BAR).style(surface::panel),
             self.banners(),
-            workspace.page(theme).map(Message::Workspace),
+            match workspace.active_page() {
+                Some(page) => self.page_view(page),
+                None => workspace.page(theme).map(Message::Workspace),
+            },
+            // Below the page, so that the text does not jump under the caret when a proposal arrives.
+            slot(workspace.waiting_reviews()).map(Message::Workspace),
         ]
         .into()
     }

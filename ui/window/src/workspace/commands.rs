@@ -11,12 +11,13 @@ use crate::command::InWorkspace;
 impl Workspace {
     pub fn offers(&self, command: InWorkspace) -> bool {
         use InWorkspace::*;
-        let tab = self.tabs.get(self.active);
+        let tab = self.active_tab();
         match command {
             QuickOpen | Search | FocusFiles | NewNote | NewFolder => true,
             Rename | Move | Trash | CopyPath => self.target().is_some(),
-            FocusNote | Save | History | CloseTab => tab.is_some(),
-            NextTab | PreviousTab => self.tabs.len() > 1,
+            FocusNote | Save | History => tab.is_some(),
+            CloseTab => self.tab_count() > 0,
+            NextTab | PreviousTab => self.tab_count() > 1,
             ReopenTab => !self.closed.is_empty(),
             NextReview => self.pending_reviews().next().is_some(),
             Accept => tab.is_some_and(|tab| tab.can_accept()),
@@ -25,7 +26,7 @@ impl Workspace {
     }
 
     pub fn offers_in_editor(&self, command: daybook_editor::Command) -> bool {
-        self.tabs.get(self.active).is_some_and(|tab| tab.can_run(command))
+        self.active_tab().is_some_and(|tab| tab.can_run(command))
     }
 
     pub fn run(&mut self, command: InWorkspace) -> Action {
@@ -41,7 +42,11 @@ impl Workspace {
 
     pub(super) fn run_on(&mut self, command: InWorkspace, target: Option<Entry>) -> Action {
         use InWorkspace::*;
-        let count = self.tabs.len().max(1);
+        match (command, self.active_page) {
+            (CloseTab, Some(page)) => return Action::Run(self.close_page(page)),
+            (FocusNote, Some(_)) => return Action::None,
+            _ => {}
+        }
         let folder = match &target {
             Some(entry) if self.files.has_keyboard() => entry.folder(),
             _ => FolderPath::default(),
@@ -63,8 +68,8 @@ impl Workspace {
                 self.files.focus().map(Message::Files)
             }
             (FocusNote, _) => self.activate(self.active, Arrival::FOCUSED),
-            (NextTab, _) => self.activate((self.active + 1) % count, Arrival::FOCUSED),
-            (PreviousTab, _) => self.activate((self.active + count - 1) % count, Arrival::FOCUSED),
+            (NextTab, _) => self.step_tabs(1),
+            (PreviousTab, _) => self.step_tabs(self.tab_count().saturating_sub(1)),
             (ReopenTab, _) => match self.closed.pop() {
                 Some(path) => self.open_note(path, Arrival::FOCUSED),
                 None => return Action::None,

@@ -3,6 +3,7 @@
 mod arrange;
 mod commands;
 mod files;
+mod pages;
 mod reviews;
 mod search;
 mod tab;
@@ -22,6 +23,7 @@ use iced::{Task, task};
 
 use crate::background::blocking;
 use crate::command::Command;
+use crate::page::Page;
 use crate::saved::SavedVault;
 pub use arrange::Arrangement;
 use arrange::{Arranging, Dialog};
@@ -41,6 +43,9 @@ pub struct Workspace {
     search: Search,
     tabs: Vec<Tab>,
     active: usize,
+    pages: Vec<Page>,
+    /// While there is one, it covers the active note.
+    active_page: Option<Page>,
     /// Latest last.
     closed: Vec<NotePath>,
     /// This vault's part of the engine's inbox.
@@ -64,6 +69,7 @@ pub enum Message {
     Tab(TabId, tab::Message),
     Selected(TabId),
     Closed(TabId),
+    PageClosed(Page),
     Dialog(arrange::Message),
     Arranged(Result<Arrangement, String>, Arc<Tree>),
     /// The engine has answered an Accept or a Reject.
@@ -104,6 +110,8 @@ impl Workspace {
             search: Search::default(),
             active: saved.active.min(paths.len().saturating_sub(1)),
             tabs: paths.into_iter().map(Tab::new).collect(),
+            pages: saved.pages.clone(),
+            active_page: None,
             closed: Vec::new(),
             reviews: Vec::new(),
             announced: HashSet::new(),
@@ -113,6 +121,7 @@ impl Workspace {
             _watching: handle.abort_on_drop(),
         };
         let focus = workspace.activate(workspace.active, Arrival::FOCUSED);
+        workspace.active_page = saved.active_page;
         (workspace, Task::batch([watching, focus]))
     }
 
@@ -121,7 +130,7 @@ impl Workspace {
     }
 
     pub fn active_note(&self) -> Option<&NotePath> {
-        self.tabs.get(self.active).map(Tab::path)
+        self.active_tab().map(Tab::path)
     }
 
     pub fn saved(&self) -> SavedVault {
@@ -129,6 +138,8 @@ impl Workspace {
             root: self.vault.root().to_owned(),
             tabs: self.tabs.iter().map(|tab| tab.path().to_string()).collect(),
             active: self.active,
+            pages: self.pages.clone(),
+            active_page: self.active_page,
             expanded: self.files.expanded(),
         }
     }
@@ -156,6 +167,7 @@ impl Workspace {
             Message::Tab(id, message) => return self.update_tab(id, message),
             Message::Selected(id) => return self.select(id),
             Message::Closed(id) => self.close(id),
+            Message::PageClosed(page) => return Action::Run(self.close_page(page)),
             Message::Dialog(message) => return self.update_dialog(message),
             Message::Arranged(outcome, tree) => return self.arranged(outcome, tree),
             Message::Decided(id, outcome) => return self.decided(id, outcome),

@@ -20,7 +20,9 @@ impl Workspace {
         let pending: Vec<_> = self.pending_reviews().cloned().collect();
         let announced =
             std::mem::replace(&mut self.announced, pending.iter().map(|review| review.id).collect());
-        let mut busy = self.dialog.is_some() || self.tabs.get(self.active).is_some_and(Tab::is_in_use);
+        let mut busy = self.dialog.is_some()
+            || self.active_page.is_some()
+            || self.active_tab().is_some_and(Tab::is_in_use);
         let mut task = Task::none();
         // A revert is the user's own act, and is accepted as soon as it is proposed.
         let is_news = |review: &&Arc<ReviewView>| {
@@ -58,7 +60,7 @@ impl Workspace {
     /// The proposal of the open note if it is not in view yet, or else the one after it.
     pub(super) fn next_review(&mut self) -> Task<Message> {
         let pending: Vec<_> = self.pending_reviews().map(|review| review.id).collect();
-        let tab = self.tabs.get(self.active);
+        let tab = self.active_tab();
         let current = pending.iter().position(|id| tab.and_then(Tab::review_id) == Some(*id));
         let next = current.map_or(0, |index| index + usize::from(!tab.is_some_and(Tab::is_review_hidden)));
         pending.get(next).or(pending.first()).map_or_else(Task::none, |id| self.open_review(*id))

@@ -49,7 +49,7 @@ impl Workspace {
 
     pub(super) fn activate(&mut self, index: usize, arrival: Arrival) -> Task<Message> {
         let Some(tab) = self.tabs.get_mut(index) else { return Task::none() };
-        self.active = index;
+        (self.active, self.active_page) = (index, None);
         let id = tab.id;
         let arrived = tab.arrive(arrival).map(move |message| Message::Tab(id, message));
         Task::batch([arrived, self.files.reveal(Entry::Note(tab.path().clone())).map(Message::Files)])
@@ -58,7 +58,7 @@ impl Workspace {
     pub(super) fn select(&mut self, id: TabId) -> Action {
         let Some(index) = self.index_of(id) else { return Action::None };
         // A second click on a tab keeps it.
-        self.tabs[index].preview &= index != self.active;
+        self.tabs[index].preview &= index != self.active || self.active_page.is_some();
         Action::Run(self.activate(index, Arrival::FOCUSED))
     }
 
@@ -77,7 +77,7 @@ impl Workspace {
             self.closed.push(tab.path().clone());
             self.closed.drain(..self.closed.len().saturating_sub(CLOSED_TABS_KEPT));
         }
-        let was_active = index == self.active;
+        let was_active = index == self.active && self.active_page.is_none();
         self.active = self.active.saturating_sub(usize::from(index <= self.active));
         let arrival = Arrival { focus: tab.closing, place: None };
         if was_active { self.activate(self.active, arrival) } else { Task::none() }

@@ -6,7 +6,6 @@ use iced::{Center, Element, Fill, Theme};
 
 use super::{Message, Workspace};
 use crate::command::{Command, InWorkspace};
-use crate::panes::slot;
 use crate::tab_strip::{TabLabel, underlined};
 use crate::welcome::vault_name;
 
@@ -37,28 +36,39 @@ impl Workspace {
     }
 
     pub fn tab_labels<Outer>(&self, wrap: fn(Message) -> Outer) -> impl Iterator<Item = TabLabel<'_, Outer>> {
-        self.tabs.iter().enumerate().map(move |(index, tab)| TabLabel {
+        let notes = self.tabs.iter().enumerate().map(move |(index, tab)| TabLabel {
             title: tab.path().title(),
             mark: tab.mark(),
-            active: index == self.active,
+            active: index == self.active && self.active_page.is_none(),
             preview: tab.is_replaceable(),
             on_select: wrap(Message::Selected(tab.id)),
             on_close: wrap(Message::Closed(tab.id)),
-        })
+        });
+        notes.chain(self.pages.iter().map(move |&page| TabLabel {
+            title: page.title(),
+            mark: Some((page.icon(), Tone::Faint)),
+            active: self.active_page == Some(page),
+            preview: false,
+            on_select: wrap(Message::Command(Command::Open(page))),
+            on_close: wrap(Message::PageClosed(page)),
+        }))
     }
 
     pub fn page(&self, theme: &Theme) -> Element<'_, Message> {
-        let tab = self.tabs.get(self.active);
-        let page = match tab {
+        match self.active_tab() {
             Some(tab) => {
                 let id = tab.id;
                 tab.view(theme).map(move |message| Message::Tab(id, message))
             }
             None => no_note(),
-        };
-        let in_view = tab.and_then(|tab| tab.review_id());
+        }
+    }
+
+    /// Points to the proposals that are not in view.
+    pub fn waiting_reviews(&self) -> Option<Element<'_, Message>> {
+        let in_view = self.active_tab().and_then(|tab| tab.review_id());
         let mut elsewhere = self.pending_reviews().filter(|review| Some(review.id) != in_view);
-        let waiting = elsewhere.next().map(|first| {
+        elsewhere.next().map(|first| {
             let words = match elsewhere.count() {
                 0 => format!("An edit to {} awaits your review.", first.path()),
                 more => format!("{} edits await your review.", more + 1),
@@ -69,9 +79,8 @@ impl Workspace {
                 words,
                 [next.hint(button::secondary("Review")).on_press(Message::Command(next)).into()],
             )
-        });
-        // Below the note, so that the text does not jump under the caret when a proposal arrives.
-        column![page, slot(waiting)].into()
+            .into()
+        })
     }
 }
 

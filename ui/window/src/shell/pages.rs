@@ -1,0 +1,64 @@
+//! Shows the pages that are not notes, and the menu that opens new tabs.
+
+use daybook_look::keys::{When, keys};
+use daybook_look::{Icon, Side, list, menu, popover};
+use iced::keyboard::key::Named;
+use iced::{Element, Task};
+
+use super::{Message, Shell};
+use crate::command::{Command, InWorkspace};
+use crate::page::Page;
+use crate::workspace::Workspace;
+
+const MENU_WIDTH: f32 = 230.0;
+
+impl Shell {
+    pub(super) fn open_page(&mut self, page: Page) {
+        if let Some(workspace) = self.workspace_mut() {
+            workspace.open_page(page);
+        }
+    }
+
+    /// Tells pages that they have come into view or left it, whichever way that came about.
+    pub(super) fn settle_pages(&mut self) -> Task<Message> {
+        let active = self.workspace().and_then(Workspace::active_page);
+        let before = std::mem::replace(&mut self.page_in_view, active);
+        if before == active {
+            return Task::none();
+        }
+        let left = before.map(|page| match page {
+            Page::Settings => self.leave_settings(),
+        });
+        let entered = active.map(|page| match page {
+            Page::Settings => self.enter_settings(),
+        });
+        Task::batch(left.into_iter().chain(entered))
+    }
+
+    pub(super) fn page_view(&self, page: Page) -> Element<'_, Message> {
+        match page {
+            Page::Settings => self.settings_view(),
+        }
+    }
+
+    pub(super) fn new_tab_button(&self) -> Element<'_, Message> {
+        let button = Command::NewTab.icon_button(Icon::Plus).on_press(Message::Command(Command::NewTab));
+        popover(button, self.new_tab_menu.map(new_tab_menu), Side::Below, Message::NewTabMenu(None)).into()
+    }
+}
+
+fn new_tab_menu<'a>(highlighted: usize) -> Element<'a, Message> {
+    let notes =
+        [(Icon::SquarePen, InWorkspace::NewNote.into()), (Icon::FileText, InWorkspace::QuickOpen.into())];
+    let pages = Page::ALL.iter().map(|page| (page.icon(), Command::Open(*page)));
+    let choices: Vec<(Icon, Command)> = notes.into_iter().chain(pages).collect();
+    let items = choices.iter().enumerate().map(|(index, &(symbol, command))| {
+        let press = Some(Message::Command(command));
+        menu::item(Some(symbol), command.name(), command.shortcut(), index == highlighted, press)
+    });
+    keys(menu::menu(items, MENU_WIDTH), When::First, move |press| match press.plain()? {
+        Named::Enter => Some(Message::Command(choices[highlighted].1)),
+        key => list::step(key, highlighted, choices.len()).map(|index| Message::NewTabMenu(Some(index))),
+    })
+    .into()
+}
