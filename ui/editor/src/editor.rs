@@ -114,9 +114,12 @@ impl Editor {
 
     /// `None` if nothing is selected, or during a review.
     pub fn selection(&self) -> Option<Selected> {
-        let range = self.note.selection().range();
-        (!range.is_empty() && self.review.is_none())
-            .then(|| Selected { range, text: self.note.selected_text().into_owned() })
+        Some(Selected { range: self.selected_range()?, text: self.note.selected_text().into_owned() })
+    }
+
+    /// Where [`Editor::selection`] is, without the cost of copying it.
+    pub fn selected_range(&self) -> Option<Range<usize>> {
+        Some(self.note.selection().range()).filter(|range| !range.is_empty() && self.review.is_none())
     }
 
     /// What is on screen of a finished selection, from the top left corner of the view.

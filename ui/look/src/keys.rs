@@ -1,10 +1,10 @@
 //! Turns key presses into messages, in step with the widgets that would otherwise get them.
 
 use iced::advanced::widget::{Id, Operation, Tree, operation, tree};
-use iced::advanced::{Clipboard, Layout, Shell, Widget, layout, mouse, overlay, renderer};
+use iced::advanced::{Clipboard, Layout, Shell, Widget, input_method, layout, mouse, overlay, renderer};
 use iced::keyboard::key::Named;
 use iced::keyboard::{self, Key, Modifiers};
-use iced::{Element, Event, Length, Rectangle, Renderer, Size, Theme, Vector};
+use iced::{Element, Event, Length, Rectangle, Renderer, Size, Theme, Vector, window};
 
 use crate::focus_ring::Focused;
 
@@ -111,6 +111,34 @@ impl<'a, Message: 'a> From<Keys<'a, Message>> for Element<'a, Message> {
 struct State {
     focused: Focused,
     reported: bool,
+    composition: Composition,
+}
+
+/// Where an input method stands with the text that it is putting together.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Composition {
+    #[default]
+    None,
+    Underway,
+    /// Some input methods pass on the key that ended it, which then arrives before the next frame.
+    JustEnded,
+}
+
+impl Composition {
+    /// Follows the input method, and returns whether this is an Enter or Escape that was meant for it.
+    fn claims(&mut self, event: &Event) -> bool {
+        *self = match (event, *self) {
+            (Event::InputMethod(input_method::Event::Preedit(text, _)), _) if !text.is_empty() => {
+                Self::Underway
+            }
+            (Event::InputMethod(_), Self::Underway) => Self::JustEnded,
+            (Event::Window(window::Event::RedrawRequested(_)), Self::JustEnded) => Self::None,
+            (Event::Window(window::Event::Unfocused), _) => Self::None,
+            (_, unchanged) => unchanged,
+        };
+        *self != Self::None
+            && matches!(Press::of(event).and_then(Press::plain), Some(Named::Enter | Named::Escape))
+    }
 }
 
 struct FindFocus(bool);
@@ -181,6 +209,9 @@ impl<Message> Widget<Message, Theme, Renderer> for Keys<'_, Message> {
             && matches!(event, Event::Keyboard(keyboard::Event::KeyPressed { .. }) | Event::InputMethod(_))
         {
             return;
+        }
+        if tree.state.downcast_mut::<State>().composition.claims(event) {
+            return shell.capture_event();
         }
         if let Some(TabStop { on_focus, .. }) = self.focus {
             let state = tree.state.downcast_mut::<State>();

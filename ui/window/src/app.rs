@@ -54,6 +54,7 @@ pub enum Message {
     Retry,
     SystemTheme(Mode),
     Resized(Size),
+    Focused,
     Unfocused,
     CloseRequested,
     Shell(shell::Message),
@@ -81,6 +82,7 @@ impl App {
                 self.size = size;
                 return self.forward(shell::Message::Resized(size));
             }
+            Message::Focused => return self.forward(shell::Message::Focused),
             Message::Unfocused => return self.forward(shell::Message::Unfocused),
             Message::CloseRequested if !matches!(self.state, State::Running(_)) => return iced::exit(),
             Message::CloseRequested => return self.forward(shell::Message::Command(Command::Quit)),
@@ -147,6 +149,7 @@ impl App {
             iced::Event::Window(window::Event::Opened { size, .. } | window::Event::Resized(size)) => {
                 Some(Message::Resized(size))
             }
+            iced::Event::Window(window::Event::Focused) => Some(Message::Focused),
             iced::Event::Window(window::Event::Unfocused) => Some(Message::Unfocused),
             iced::Event::Window(window::Event::CloseRequested) => Some(Message::CloseRequested),
             _ => None,

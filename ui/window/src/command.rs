@@ -25,6 +25,7 @@ pub enum Command {
     RetryLog,
     Quit,
     Workspace(InWorkspace),
+    Assistant(InAssistant),
     Editor(daybook_editor::Command),
 }
 
@@ -52,11 +53,32 @@ pub enum InWorkspace {
     Reject,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InAssistant {
+    Focus,
+    FocusTranscript,
+    InlineAssist,
+    AddContext,
+    RunWith,
+    Permissions,
+    Stop,
+    ForceStop,
+    Unqueue,
+    Retry,
+    CopyReply,
+    NewThread,
+    Threads,
+    Rename,
+    Fork,
+    Export,
+    Delete,
+}
+
 const PRIMARY: Modifiers = Modifiers::COMMAND;
 const SHIFTED: Modifiers = PRIMARY.union(Modifiers::SHIFT);
 
 const TABLE: &[(Command, &str, Option<Shortcut>)] = {
-    use Command::Workspace;
+    use Command::{Assistant, Workspace};
     use InWorkspace::*;
     &[
         (Workspace(Accept), "Accept the proposed edit", named(PRIMARY, Named::Enter)),
@@ -79,6 +101,23 @@ const TABLE: &[(Command, &str, Option<Shortcut>)] = {
         (Workspace(PreviousTab), "Previous tab", named(Modifiers::CTRL.union(Modifiers::SHIFT), Named::Tab)),
         (Workspace(FocusFiles), "Go to the file tree", letter(PRIMARY, '1')),
         (Workspace(FocusNote), "Go to the note", letter(PRIMARY, '2')),
+        (Assistant(InAssistant::Focus), "Ask the assistant", letter(PRIMARY, '3')),
+        (Assistant(InAssistant::FocusTranscript), "Go to the transcript", letter(PRIMARY, '4')),
+        (Assistant(InAssistant::InlineAssist), "Inline Assist", named(PRIMARY, Named::Enter)),
+        (Assistant(InAssistant::AddContext), "Add context to the prompt", letter(SHIFTED, 'a')),
+        (Assistant(InAssistant::RunWith), "Run with: choose a model", letter(SHIFTED, 'e')),
+        (Assistant(InAssistant::Permissions), "Assistant permissions", None),
+        (Assistant(InAssistant::Stop), "Stop the assistant", letter(PRIMARY, '.')),
+        (Assistant(InAssistant::ForceStop), "Force stop the assistant", None),
+        (Assistant(InAssistant::Unqueue), "Take back the queued prompt", None),
+        (Assistant(InAssistant::Retry), "Retry the last prompt", None),
+        (Assistant(InAssistant::CopyReply), "Copy the last reply", None),
+        (Assistant(InAssistant::NewThread), "New thread", letter(SHIFTED, 'j')),
+        (Assistant(InAssistant::Threads), "Saved conversations", letter(SHIFTED, 'o')),
+        (Assistant(InAssistant::Rename), "Rename the conversation", None),
+        (Assistant(InAssistant::Fork), "Fork the conversation", None),
+        (Assistant(InAssistant::Export), "Export the conversation", None),
+        (Assistant(InAssistant::Delete), "Delete the conversation", None),
         (Command::ToggleSidebar, "Show or hide the sidebar", letter(PRIMARY, '\\')),
         (Command::ToggleAssistant, "Show or hide the assistant", letter(PRIMARY, 'j')),
         (Command::NewTab, "New tab", letter(PRIMARY, 't')),
@@ -117,8 +156,14 @@ impl Command {
     }
 
     pub fn for_press(press: Press) -> Option<Self> {
-        let row = TABLE.iter().find(|(.., shortcut)| shortcut.is_some_and(|shortcut| shortcut.0 == press));
-        row.map(|(command, ..)| *command)
+        Self::bound_to(press).next()
+    }
+
+    /// Commands that are never on offer together may share their keys.
+    pub fn bound_to(press: Press) -> impl Iterator<Item = Self> {
+        let rows =
+            TABLE.iter().filter(move |(.., shortcut)| shortcut.is_some_and(|shortcut| shortcut.0 == press));
+        rows.map(|(command, ..)| *command)
     }
 
     pub fn name(self) -> &'static str {
@@ -153,6 +198,12 @@ impl Command {
 impl From<InWorkspace> for Command {
     fn from(command: InWorkspace) -> Self {
         Self::Workspace(command)
+    }
+}
+
+impl From<InAssistant> for Command {
+    fn from(command: InAssistant) -> Self {
+        Self::Assistant(command)
     }
 }
 

@@ -24,6 +24,10 @@ impl Diff {
         Self(diff::lines(before, &proposal.result(skipped).unwrap_or_default()))
     }
 
+    pub fn lines(&self) -> usize {
+        self.0.hunks.iter().map(|hunk| hunk.lines.len()).sum()
+    }
+
     /// The numbers of lines added and removed.
     pub fn counts<'a, Message: 'a>(&self) -> Element<'a, Message> {
         let count = |sign: char, lines: usize, tone| {
@@ -37,7 +41,6 @@ impl Diff {
     /// The first `lines_max` lines, then how many more there are.
     pub fn view<'a, Message: 'a>(&'a self, theme: &Theme, lines_max: usize) -> Element<'a, Message> {
         let colors = palette(theme);
-        let total: usize = self.0.hunks.iter().map(|hunk| hunk.lines.len()).sum();
         let lines = self.0.hunks.iter().flat_map(|hunk| hunk.lines.iter().enumerate());
         let mut rows = Column::new();
         let (mut shown, mut room) = (0, SHOWN_BYTES_MAX);
@@ -52,7 +55,7 @@ impl Diff {
                 break;
             }
         }
-        let rest = match total - shown {
+        let rest = match self.lines() - shown {
             0 => None,
             1 => Some(remark("1 more line".into())),
             more => Some(remark(format!("{more} more lines"))),

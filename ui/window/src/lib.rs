@@ -1,8 +1,9 @@
 //! The desktop window.
 //!
 //! It must never hold a rule, and its thread never waits on a disk, the network or the keychain. Screens own
-//! drafts and focus and return an `Action`; only the `shell` talks to the engine.
+//! drafts and focus and return an `Action`; only the `shell` and its `agent` talk to the engine.
 
+mod agent;
 mod app;
 mod background;
 mod command;
@@ -25,6 +26,7 @@ use std::path::PathBuf;
 use daybook_engine::sharing::Host;
 use iced::{Size, window};
 
+pub use agent::transcript::Reader;
 use app::App;
 
 const SIZE: Size = Size::new(1280.0, 820.0);

@@ -6,6 +6,7 @@ use iced::widget::operation;
 use iced::{Element, Task};
 
 use super::{Screen, Shell};
+use crate::agent::Agent;
 use crate::dialog;
 
 pub struct Leaving {
@@ -84,7 +85,15 @@ impl Shell {
     }
 
     fn depart(&mut self, exits: bool) -> Task<super::Message> {
-        let remembered = self.remember();
+        let (layout, draft) = (self.remember(), self.agent.as_ref().map(Agent::flush_draft));
+        let remembered = async move {
+            if let Some(draft) = draft
+                && draft.await.is_err()
+            {
+                tracing::warn!("the draft was not saved");
+            }
+            layout.await;
+        };
         if !exits {
             return Task::batch([Task::future(remembered).discard(), self.show_welcome(None)]);
         }

@@ -1,5 +1,6 @@
 //! The running window: the parent of every screen, and the only part that talks to the engine.
 
+mod assistant;
 mod leaving;
 mod pages;
 mod palette;
@@ -10,6 +11,7 @@ mod view;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use daybook_backends::routes::ProviderVariables;
 use daybook_engine::{Engine, Overview};
 use daybook_model::ApprovalId;
 use daybook_notes::open_note::Saving;
@@ -18,6 +20,7 @@ use iced::futures::stream;
 use iced::widget::operation;
 use iced::{Size, Task};
 
+use crate::agent::{self, Agent};
 use crate::background::after;
 use crate::command::{Command, InWorkspace};
 use crate::page::Page;
@@ -36,6 +39,8 @@ pub struct Shell {
     engine: Engine,
     overview: Overview,
     pub screen: Screen,
+    /// There for as long as a vault is open.
+    agent: Option<Agent>,
     saved: Saved,
     /// What the engine was last given, and whether a timer is running to give it more.
     remembered: Saved,
@@ -70,6 +75,7 @@ pub enum Message {
     VaultOpened(Result<(Vault, Option<NotePath>), String>),
     Welcome(welcome::Message),
     Workspace(workspace::Message),
+    Agent(agent::Message),
     Palette(picker::Message),
     NewTabMenu(Option<usize>),
     Settings(crate::settings::Message),
@@ -80,6 +86,7 @@ pub enum Message {
     DismissDamage,
     Drag(Drag),
     Resized(Size),
+    Focused,
     Unfocused,
     FocusNext,
     FocusPrevious,
@@ -102,6 +109,7 @@ impl Shell {
             saved,
             overview,
             screen: Screen::Opening,
+            agent: None,
             remembering: false,
             size,
             palette: None,
@@ -147,6 +155,7 @@ impl Shell {
         match message {
             Message::Command(command) => return self.run(command),
             Message::Workspace(message) => return self.in_workspace(|workspace| workspace.update(message)),
+            Message::Agent(message) => return self.update_agent(message),
             Message::Palette(message) => return self.update_palette(message),
             Message::Settings(message) => return self.update_settings(message),
             Message::NewTabMenu(highlighted) => self.new_tab_menu = highlighted,
@@ -168,13 +177,18 @@ impl Shell {
                 self.damage_dismissed &= overview.damage == self.overview.damage;
                 self.overview = overview;
                 let inbox = self.overview.inbox.clone();
-                return self.in_workspace(|workspace| workspace.show_reviews(&inbox));
+                let agent = self.update_agent(agent::Message::Overview(self.overview.clone()));
+                return Task::batch([agent, self.in_workspace(|workspace| workspace.show_reviews(&inbox))]);
             }
             Message::Problem(problem) => self.problem = problem,
             Message::DismissDamage => self.damage_dismissed = true,
             Message::Drag(drag) => self.saved.panes.drag(drag, self.size.width),
             Message::Resized(size) => self.size = size,
-            Message::Unfocused => self.flush(),
+            Message::Focused => return self.update_agent(agent::Message::WindowFocused(true)),
+            Message::Unfocused => {
+                self.flush();
+                return self.update_agent(agent::Message::WindowFocused(false));
+            }
         }
         Task::none()
     }
@@ -187,7 +201,11 @@ impl Shell {
             Command::NewTab => {}
             Command::Open(page) => self.open_page(page),
             Command::Settings(section) => return self.open_settings(section),
-            Command::OpenVault => return self.leave(Destination::Welcome),
+            Command::Assistant(command) => return self.update_agent(agent::Message::Command(command)),
+            Command::OpenVault => match self.agent.as_ref().and_then(Agent::lock) {
+                Some(reason) => self.problem = Some(reason.into()),
+                None => return self.leave(Destination::Welcome),
+            },
             Command::Quit => return self.leave(Destination::Exit),
             Command::Editor(command) => {
                 return self.in_workspace(|workspace| workspace.run_in_editor(command));
@@ -213,6 +231,7 @@ impl Shell {
         }
         tasks.push(self.settle_pages());
         tasks.push(self.try_leaving());
+        self.settle_agent();
         if !self.remembering && self.to_save() != self.remembered {
             self.remembering = true;
             tasks.push(after(REMEMBER_DELAY, Message::Remember));
@@ -254,11 +273,19 @@ impl Shell {
         }
         let saved = self.saved.vault(vault.root()).cloned().unwrap_or_default();
         let id = self.engine.vault_id(&vault);
+        let (agent, resuming) =
+            Agent::new(self.engine.clone(), vault.clone(), ProviderVariables::from_environment());
+        self.agent = Some(agent);
         let (workspace, task) = Workspace::open(vault, id, &saved, first);
         self.screen = Screen::Workspace(Box::new(workspace));
         let inbox = self.overview.inbox.clone();
         let reviews = self.in_workspace(|workspace| workspace.show_reviews(&inbox));
-        Task::batch([task.map(Message::Workspace), reviews, Task::future(self.remember()).discard()])
+        Task::batch([
+            task.map(Message::Workspace),
+            resuming.map(Message::Agent),
+            reviews,
+            Task::future(self.remember()).discard(),
+        ])
     }
 
     fn to_save(&self) -> Saved {

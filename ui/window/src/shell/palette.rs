@@ -34,6 +34,9 @@ impl Shell {
             Command::RetryLog => self.overview.unsaved.is_some(),
             Command::OpenVault | Command::ToggleSidebar | Command::ToggleAssistant => workspace.is_some(),
             Command::Workspace(command) => workspace.is_some_and(|workspace| workspace.offers(command)),
+            Command::Assistant(command) => workspace
+                .zip(self.agent.as_ref())
+                .is_some_and(|(workspace, agent)| agent.offers(command, workspace)),
             Command::Editor(command) => {
                 workspace.is_some_and(|workspace| workspace.offers_in_editor(command))
             }

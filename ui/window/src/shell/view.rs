@@ -35,7 +35,7 @@ impl Shell {
                 Message::Drag,
                 || workspace.sidebar(theme).map(Message::Workspace),
                 self.middle(workspace, theme),
-                || self.assistant(),
+                || self.assistant(workspace, theme),
             ),
         };
         let dialog = self.dialog();
@@ -51,13 +51,14 @@ impl Shell {
     }
 
     fn shortcut(&self, press: Press) -> Option<Message> {
-        Command::for_press(press).filter(|command| self.offers(*command)).map(Message::Command)
+        Command::bound_to(press).find(|command| self.offers(*command)).map(Message::Command)
     }
 
     fn dialog(&self) -> Option<Element<'_, Message>> {
         let leaving = self.leaving_dialog().map(|dialog| dialog.map(Message::Leaving));
         leaving
             .or_else(|| Some(self.palette.as_ref()?.view().map(Message::Palette)))
+            .or_else(|| Some(self.agent.as_ref()?.dialog()?.map(Message::Agent)))
             .or_else(|| Some(self.workspace()?.dialog()?.map(Message::Workspace)))
     }
 
@@ -81,18 +82,12 @@ impl Shell {
             self.banners(),
             match workspace.active_page() {
                 Some(page) => self.page_view(page),
-                None => workspace.page(theme).map(Message::Workspace),
+                None => self.assisted_page(workspace, theme),
             },
             // Below the page, so that the text does not jump under the caret when a proposal arrives.
             slot(workspace.waiting_reviews()).map(Message::Workspace),
         ]
         .into()
-    }
-
-    fn assistant(&self) -> Element<'_, Message> {
-        let advice =
-            "Run `daybook ask` in a terminal, or connect an MCP client. Their edits appear here for review.";
-        surface::empty_state(Icon::Sparkles, "Ask about your notes", advice, [])
     }
 
     fn banners(&self) -> Element<'_, Message> {

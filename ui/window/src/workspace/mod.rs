@@ -2,6 +2,7 @@
 
 mod arrange;
 mod commands;
+mod context;
 mod files;
 mod pages;
 mod reviews;

@@ -20,6 +20,7 @@ use crate::background::blocking;
 use crate::command::InWorkspace;
 use history::History;
 use review::Review;
+pub use view::HEADER_HEIGHT;
 
 /// Someone who typed this recently is still writing, and is not interrupted.
 const PAUSE_IN_TYPING: Duration = Duration::from_secs(10);
@@ -131,6 +132,10 @@ impl Tab {
     /// The user is typing here, or has a review of this note in front of them.
     pub fn is_in_use(&self) -> bool {
         self.is_being_typed_in() || self.can_accept()
+    }
+
+    pub fn shows_text(&self) -> bool {
+        self.loaded && self.history.is_none() && self.review.is_none()
     }
 
     pub fn mark(&self) -> Option<(Icon, Tone)> {

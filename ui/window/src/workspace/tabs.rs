@@ -134,7 +134,7 @@ impl Workspace {
         }
     }
 
-    fn follow(&mut self, from: &NotePath, clicked: Clicked) -> Action {
+    pub(super) fn follow(&mut self, from: &NotePath, clicked: Clicked) -> Action {
         let link = match clicked {
             Clicked::Note(inner) => Link::wiki(&inner),
             Clicked::Url(address) => return Action::OpenLink(address),
@@ -143,7 +143,7 @@ impl Workspace {
         match tree.resolve(from, &link) {
             Some(LinkTarget::Note(path)) => {
                 // The note that was left is the way back, so it stays.
-                self.tabs[self.active].preview = false;
+                self.tabs.get_mut(self.active).into_iter().for_each(|tab| tab.preview = false);
                 Action::Run(self.preview(path, Arrival { focus: true, place: Some(Place::Anchor(link)) }))
             }
             Some(LinkTarget::Missing(path)) => Action::Run(self.ask(Dialog::CreateMissing(path))),

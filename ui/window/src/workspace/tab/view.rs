@@ -10,6 +10,8 @@ use crate::command::{Command, InWorkspace};
 use crate::panes::slot;
 use crate::workspace::files::{MENU, entry_menu};
 
+pub const HEADER_HEIGHT: f32 = size::CONTROL + 2.0 * space::TIGHT;
+
 impl Tab {
     pub fn view(&self, theme: &Theme) -> Element<'_, Message> {
         let body = match (&self.history, self.note.failure()) {

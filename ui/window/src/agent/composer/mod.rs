@@ -1,0 +1,237 @@
+//! The one place where prompts are written, whichever surface they are sent from.
+//!
+//! It owns a draft and its menus. Its owner describes the [`Destination`] and carries out each [`Request`].
+
+mod choices;
+mod destination;
+mod field;
+mod status;
+mod view;
+
+use std::ops::Range;
+
+use daybook_engine::Error;
+use daybook_look::list::List;
+use daybook_model::preset::Preset;
+use daybook_model::profile::Policy;
+use daybook_model::route::{Provider, Route};
+use daybook_model::{Draft, Selection};
+use daybook_notes::NotePath;
+use iced::Task;
+use iced::widget::{Id, operation, text_editor};
+use secrecy::SecretString;
+
+pub use choices::Menu;
+pub use destination::{Activity, Destination, Obstacle};
+use status::Setup;
+
+pub struct Composer {
+    /// Of the message field, or of what a status card puts in its place.
+    id: Id,
+    content: text_editor::Content,
+    /// All of the draft but its text.
+    attached: Draft,
+    /// The offers of context that the user has turned down.
+    declined: Offer,
+    menu: Option<Menu>,
+    highlighted: usize,
+    list: List,
+    setup: Setup,
+    /// Why the last request did nothing.
+    problem: Option<String>,
+}
+
+/// The open note and its selection, which go along with a prompt unless their chips are removed.
+#[derive(Clone, Default, PartialEq)]
+pub struct Offer {
+    pub note: Option<NotePath>,
+    pub selection: Option<Range<usize>>,
+}
+
+#[derive(Clone)]
+pub enum Message {
+    Edited(text_editor::Action),
+    NoteDeclined(NotePath),
+    SelectionDeclined(Range<usize>),
+    NoteRemoved(String),
+    SelectionRemoved,
+    MenuOpened(Menu),
+    MenuClosed,
+    Highlighted(usize),
+    MenuScrolled(f32),
+    Setup(status::Message),
+    ProblemDismissed,
+    Asked(Request),
+}
+
+pub enum Action {
+    Run(Task<Message>),
+    /// The draft has changed.
+    Edited,
+    Ask(Request),
+}
+
+#[derive(Clone)]
+pub enum Request {
+    Send,
+    Stop,
+    ForceStop,
+    /// `typed` says that an `@` asked for it, which is owed to the text if no note is picked.
+    AddContext {
+        typed: bool,
+    },
+    ChooseRoute(Route),
+    ChooseLocal {
+        url: String,
+        model: String,
+    },
+    FindLocalServers,
+    ChoosePreset(Preset),
+    SetPolicy(Policy),
+    SaveKey(Provider, SecretString),
+    HoldKey(Provider, SecretString),
+    FindKey(Provider),
+    SaveAddress(Provider, String),
+    /// Looks afresh at whether the destination is ready.
+    CheckAgain,
+    RetrySave,
+    NewThread,
+}
+
+impl Composer {
+    pub fn new(draft: Draft) -> Self {
+        let mut composer = Self {
+            id: Id::unique(),
+            content: text_editor::Content::new(),
+            attached: Draft { inline: draft.inline, ..Draft::default() },
+            declined: Offer::default(),
+            menu: None,
+            highlighted: 0,
+            list: List::new(choices::ROW_HEIGHT),
+            setup: Setup::default(),
+            problem: None,
+        };
+        composer.restore(draft);
+        composer
+    }
+
+    pub fn focus<Message>(&self) -> Task<Message> {
+        operation::focus(self.id.clone())
+    }
+
+    /// What was typed and attached, without what is only on offer.
+    pub fn draft(&self) -> Draft {
+        Draft { text: self.content.text(), ..self.attached.clone() }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.attached.images.is_empty() && self.content.lines().all(|line| line.text.trim().is_empty())
+    }
+
+    /// The part of an offer that would be sent.
+    pub fn accepted(&self, offer: &Offer) -> Offer {
+        let is_attached = |note: &NotePath| self.attached.notes.iter().any(|path| path == note.as_str());
+        let note = offer.note.clone().filter(|note| offer.note != self.declined.note && !is_attached(note));
+        let is_wanted = offer.selection != self.declined.selection && self.attached.selection.is_none();
+        Offer { note, selection: offer.selection.clone().filter(|_| is_wanted) }
+    }
+
+    /// The draft with the accepted part of `offer`, whose text `selected` reads.
+    pub fn prompt(&self, offer: &Offer, selected: impl FnOnce() -> Option<Selection>) -> Draft {
+        let (mut draft, accepted) = (self.draft(), self.accepted(offer));
+        draft.notes.splice(..0, accepted.note.map(|note| note.to_string()));
+        draft.selection = draft.selection.or(accepted.selection.and_then(|_| selected()));
+        draft
+    }
+
+    pub fn clear(&mut self) {
+        (self.content, self.attached, self.problem) = Default::default();
+    }
+
+    /// Puts back a draft that was not sent, ahead of whatever has been typed since.
+    pub fn restore(&mut self, draft: Draft) {
+        let typed = self.content.text();
+        let text = match typed.as_str() {
+            "" => draft.text,
+            typed if typed.starts_with(&draft.text) => typed.to_owned(),
+            typed => format!("{}\n\n{typed}", draft.text),
+        };
+        self.content = field::content_with(&text);
+        draft.notes.into_iter().for_each(|path| self.attach(path));
+        self.attached.selection = self.attached.selection.take().or(draft.selection);
+        let images = &mut self.attached.images;
+        let returned: Vec<_> = draft.images.into_iter().filter(|image| !images.contains(image)).collect();
+        images.extend(returned);
+    }
+
+    pub fn attach(&mut self, path: String) {
+        if !self.attached.notes.contains(&path) {
+            self.attached.notes.push(path);
+        }
+    }
+
+    pub fn insert(&mut self, text: &str) {
+        self.problem = field::paste(&mut self.content, text).err();
+    }
+
+    /// Hears how the last request went.
+    pub fn answered(&mut self, outcome: Result<(), Error>) {
+        self.setup.answered(&outcome);
+        self.problem = outcome.err().map(|error| error.to_string());
+    }
+
+    pub fn update(&mut self, message: Message, destination: &Destination) -> Action {
+        match message {
+            Message::Edited(action) => return self.edit(action),
+            Message::NoteRemoved(path) => {
+                self.attached.notes.retain(|note| *note != path);
+                self.declined.note = NotePath::new(&path).ok();
+                return Action::Edited;
+            }
+            Message::SelectionRemoved => {
+                self.attached.selection = None;
+                return Action::Edited;
+            }
+            Message::NoteDeclined(note) => self.declined.note = Some(note),
+            Message::SelectionDeclined(range) => self.declined.selection = Some(range),
+            Message::MenuOpened(menu) => {
+                let chosen = menu.choices(destination).iter().position(|choice| choice.is_current);
+                (self.menu, self.highlighted, self.list.offset) =
+                    (Some(menu), chosen.unwrap_or_default(), 0.0);
+                if menu == Menu::RunWith {
+                    return Action::Ask(Request::FindLocalServers);
+                }
+            }
+            Message::MenuClosed => {
+                self.menu = None;
+                return Action::Run(self.focus());
+            }
+            Message::Highlighted(index) => {
+                self.highlighted = index;
+                return Action::Run(self.list.reveal(index));
+            }
+            Message::MenuScrolled(offset) => self.list.offset = offset,
+            Message::Setup(message) => self.setup.update(message),
+            Message::ProblemDismissed => self.problem = None,
+            Message::Asked(request) => {
+                (self.menu, self.problem) = (None, None);
+                return Action::Ask(request);
+            }
+        }
+        Action::Run(Task::none())
+    }
+
+    fn edit(&mut self, action: text_editor::Action) -> Action {
+        let is_edit = action.is_edit();
+        match action {
+            text_editor::Action::Edit(text_editor::Edit::Paste(text)) => self.insert(&text),
+            text_editor::Action::Edit(text_editor::Edit::Insert('@'))
+                if field::begins_word(&self.content) =>
+            {
+                return Action::Ask(Request::AddContext { typed: true });
+            }
+            action => self.content.perform(action),
+        }
+        if is_edit { Action::Edited } else { Action::Run(Task::none()) }
+    }
+}

@@ -1,0 +1,198 @@
+//! The composer's frame: chips, the message field or a status card, and the docked menus.
+
+use daybook_look::keys::{When, keys};
+use daybook_look::{
+    Icon, Side, Tone, button, elided, icon, label, list, menu, palette, popover, size, space, surface,
+};
+use daybook_model::profile::Policy;
+use iced::keyboard::key::Named;
+use iced::widget::text::Wrapping;
+use iced::widget::{self, column, container, row, text_editor};
+use iced::{Center, Element, Fill, padding};
+
+use super::choices::{Choice, ROW_HEIGHT};
+use super::{Activity, Composer, Destination, Menu, Message, Offer, Request, field};
+use crate::agent::chip::Chip;
+use crate::command::{Command, InAssistant};
+use crate::panes::slot;
+
+const FIELD_HEIGHT_MIN: f32 = 38.0;
+const FIELD_HEIGHT_MAX: f32 = 190.0;
+const MENU_WIDTH: f32 = 320.0;
+const MENU_ROWS_MAX: usize = 13;
+
+impl Composer {
+    pub fn view<'a>(
+        &'a self,
+        destination: &'a Destination,
+        activity: Activity,
+        offer: &Offer,
+        placeholder: &'a str,
+    ) -> Element<'a, Message> {
+        let body = match &destination.obstacle {
+            Some(obstacle) => container(self.status_card(obstacle, destination)).padding(space::TIGHT),
+            None => {
+                let field = text_editor(&self.content)
+                    .id(self.id.clone())
+                    .placeholder(placeholder)
+                    .size(size::PROSE)
+                    .padding(space::TIGHT)
+                    .min_height(FIELD_HEIGHT_MIN)
+                    .max_height(FIELD_HEIGHT_MAX)
+                    .wrapping(Wrapping::WordOrGlyph)
+                    .style(daybook_look::field::bare_editor)
+                    .key_binding(field::binding)
+                    .on_action(Message::Edited);
+                container(column![self.chips(offer), field].spacing(space::TIGHT))
+            }
+        };
+        let problem = self.problem.as_deref().map(|problem| {
+            let dismiss = button::icon(Icon::X, "Dismiss").on_press(Message::ProblemDismissed);
+            let words = label::caption(problem).style(label::toned(Tone::Danger)).width(Fill);
+            row![words, dismiss].align_y(Center).padding(padding::left(space::TIGHT))
+        });
+        let is_elevated = destination.policy > Policy::Ask;
+        container(column![body, slot(problem), self.footer(destination, activity)])
+            .padding(padding::all(space::SMALL).bottom(space::TIGHT + space::HAIR))
+            .style(move |theme| {
+                let style = surface::floating(theme);
+                style.border(style.border.color(if is_elevated {
+                    palette(theme).warning
+                } else {
+                    style.border.color
+                }))
+            })
+            .into()
+    }
+
+    fn chips(&self, offer: &Offer) -> Element<'_, Message> {
+        let Offer { note, selection } = self.accepted(offer);
+        // Inline Assist is about its note and its selection, so those two stay.
+        let is_fixed = |index| self.attached.inline && index == 0;
+        let offered = note.map(|note| Chip::note(note.as_str()).on_remove(Some(Message::NoteDeclined(note))));
+        let notes = self.attached.notes.iter().enumerate().map(|(index, path)| {
+            Chip::note(path).on_remove((!is_fixed(index)).then(|| Message::NoteRemoved(path.clone())))
+        });
+        let selected = selection.map(|range| {
+            Chip::new(Icon::TextSelect, "Selection").on_remove(Some(Message::SelectionDeclined(range)))
+        });
+        let kept = self.attached.selection.as_ref().map(|selection| {
+            Chip::selection(&selection.text).on_remove((!is_fixed(0)).then_some(Message::SelectionRemoved))
+        });
+        let add = Chip::new(Icon::AtSign, "Add context")
+            .on_press(Some(Message::Asked(Request::AddContext { typed: false })));
+        let chips = offered.into_iter().chain(notes).chain(selected).chain(kept).chain([add]);
+        widget::row(chips.map(Element::from)).spacing(space::TIGHT).wrap().into()
+    }
+
+    fn footer<'a>(&'a self, destination: &'a Destination, activity: Activity) -> Element<'a, Message> {
+        let opener = |content: widget::Row<'a, Message>, menu: Menu| {
+            let face = button::list_row(content.spacing(space::TIGHT).align_y(Center), false)
+                .width(iced::Shrink)
+                .padding([space::TIGHT + 1.0, space::TIGHT])
+                .on_press(Message::MenuOpened(menu));
+            let open = self.menu.filter(|open| (*open == Menu::RunWith) == (menu == Menu::RunWith));
+            let content = open.map(|open| self.menu_view(open, destination));
+            popover(
+                button::focusable(face, Message::MenuOpened(menu)),
+                content,
+                Side::Above,
+                Message::MenuClosed,
+            )
+        };
+        let mark = |symbol| icon(symbol).size(size::BODY);
+        let route = row![
+            mark(if destination.lock.is_some() { Icon::Lock } else { Icon::Cpu }),
+            elided(destination.name()).size(size::CAPTION).shrink()
+        ];
+        let (shield, tone) = if destination.policy > Policy::Ask {
+            (Icon::ShieldAlert, Tone::Warning)
+        } else {
+            (Icon::Shield, Tone::Muted)
+        };
+        let permissions = row![
+            mark(shield).style(label::toned(tone)),
+            label::caption(destination.permissions()).wrapping(Wrapping::None).style(label::toned(tone)),
+        ];
+        let stop = match activity {
+            Activity::Idle => None,
+            Activity::Working => Some(
+                Command::from(InAssistant::Stop)
+                    .icon_button(Icon::Square)
+                    .selected(true)
+                    .on_press(Message::Asked(Request::Stop)),
+            ),
+            Activity::Stopping => {
+                Some(button::danger("Force stop").on_press(Message::Asked(Request::ForceStop)))
+            }
+        };
+        let can_send = destination.obstacle.is_none() && !self.is_blank();
+        let name = if destination.activity == Activity::Idle { "Send" } else { "Queue as the next turn" };
+        let send = (stop.is_none() || (can_send && !self.attached.inline)).then(|| {
+            button::icon(Icon::ArrowUp, name)
+                .shortcut("Enter")
+                .filled()
+                .on_press_maybe(can_send.then_some(Message::Asked(Request::Send)))
+        });
+        row![
+            container(opener(route, Menu::RunWith)).width(Fill),
+            opener(permissions, Menu::Permissions),
+            stop,
+            send
+        ]
+        .spacing(space::TIGHT)
+        .align_y(Center)
+        .padding(padding::top(space::TIGHT))
+        .into()
+    }
+
+    fn menu_view<'a>(&'a self, open: Menu, destination: &'a Destination) -> Element<'a, Message> {
+        let choices = open.choices(destination);
+        let count = choices.len();
+        let picked = choices.get(self.highlighted).and_then(|choice| choice.on_pick.clone());
+        let rows = if open == Menu::RunWith {
+            let height = count.min(MENU_ROWS_MAX) as f32 * ROW_HEIGHT;
+            self.list.view(count, height, Message::MenuScrolled, move |index| {
+                let Choice { name, detail, is_current, on_pick } = &choices[index];
+                let symbol = is_current.then_some(Icon::Check);
+                menu::item(
+                    symbol,
+                    name.clone(),
+                    Some(detail.clone()),
+                    index == self.highlighted,
+                    on_pick.clone(),
+                )
+            })
+        } else {
+            widget::column(
+                choices
+                    .into_iter()
+                    .enumerate()
+                    .map(|(index, choice)| described(choice, index == self.highlighted)),
+            )
+            .into()
+        };
+        let lock = destination
+            .lock
+            .filter(|_| open == Menu::RunWith)
+            .map(|reason| surface::banner(Tone::Muted, reason, []));
+        let content = menu::menu([menu::heading(open.title()), slot(lock), rows], MENU_WIDTH);
+        keys(content, When::First, move |press| match press.plain()? {
+            Named::Enter => picked.clone().or(Some(Message::Highlighted(self.highlighted))),
+            Named::Tab => Some(Message::MenuClosed),
+            key => list::step(key, self.highlighted, count).map(Message::Highlighted),
+        })
+        .into()
+    }
+}
+
+/// A choice with its explanation below it.
+fn described<'a>(choice: Choice, is_highlighted: bool) -> Element<'a, Message> {
+    let tone = if choice.on_pick.is_some() { Tone::Plain } else { Tone::Faint };
+    let words = column![label::body(choice.name).style(label::toned(tone)), label::caption(choice.detail)];
+    let mark =
+        container(choice.is_current.then(|| icon(Icon::Check))).width(size::ICON).padding(padding::top(1));
+    button::list_row(row![mark, words].spacing(space::SMALL), is_highlighted)
+        .on_press_maybe(choice.on_pick)
+        .into()
+}

@@ -1,0 +1,223 @@
+//! The open conversation: following it, keeping its draft saved, and going to another.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use daybook_engine::{Engine, Error};
+use daybook_model::{ConversationId, Draft, TurnId};
+use daybook_notes::Vault;
+use daybook_projections::Transcript;
+use iced::futures::SinkExt;
+use iced::{Task, task};
+use serde::{Deserialize, Serialize};
+
+use super::composer::Composer;
+use super::transcript::Reader;
+use super::{Action, Agent, Message};
+use crate::background::after;
+use crate::workspace::Workspace;
+
+/// The section of the settings that holds a [`Remembered`] for each vault's folder.
+const SECTION: &str = "conversations";
+/// Each save is an event that holds the whole draft, so keystrokes are gathered for this long.
+const DRAFT_DELAY: Duration = Duration::from_millis(400);
+
+pub struct Open {
+    pub id: ConversationId,
+    /// Where New thread leads. It is listed only once something is sent in it, so until then this is the
+    /// only way back to its draft.
+    blank: ConversationId,
+    pub is_loaded: bool,
+    /// What the log holds as the draft.
+    pub saved: Draft,
+    is_saving: bool,
+    /// Prompts that have left the composer and are not yet durable.
+    pub sending: usize,
+    _following: task::Handle,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Remembered {
+    open: ConversationId,
+    blank: ConversationId,
+}
+
+impl Open {
+    pub fn resume(engine: &Engine, vault: &Vault) -> (Self, Task<Message>) {
+        let vaults: BTreeMap<String, Remembered> = engine.overview().settings.section(SECTION);
+        let blank = engine.new_conversation();
+        let last = vaults.get(&*vault.root().to_string_lossy()).copied();
+        Self::follow(engine, vault, last.unwrap_or(Remembered { open: blank, blank }))
+    }
+
+    fn follow(engine: &Engine, vault: &Vault, remembered: Remembered) -> (Self, Task<Message>) {
+        let (following, handle) = transcripts(engine.clone(), remembered.open).abortable();
+        let open = Self {
+            id: remembered.open,
+            blank: remembered.blank,
+            is_loaded: false,
+            saved: Draft::default(),
+            is_saving: false,
+            sending: 0,
+            _following: handle.abort_on_drop(),
+        };
+        let remembering = open.remember(engine, vault);
+        (open, Task::batch([following, remembering]))
+    }
+
+    fn remember(&self, engine: &Engine, vault: &Vault) -> Task<Message> {
+        let (engine, root) = (engine.clone(), vault.root().to_string_lossy().into_owned());
+        let remembered = Remembered { open: self.id, blank: self.blank };
+        let saving = async move {
+            let saved = engine.update_settings(|settings| {
+                let mut vaults: BTreeMap<String, Remembered> = settings.section(SECTION);
+                vaults.insert(root, remembered);
+                settings.set_section(SECTION, &vaults);
+            });
+            // A log that cannot be written has a banner of its own.
+            if saved.await.is_err() {
+                tracing::warn!("the open conversation was not remembered");
+            }
+        };
+        Task::future(saving).discard()
+    }
+}
+
+impl Agent {
+    /// Why the conversation, the route and the vault must stay as they are just now.
+    pub fn lock(&self) -> Option<&'static str> {
+        let sending = (self.open.sending > 0).then_some("A prompt is being sent.");
+        self.overview.locks_routes(self.open.id).or(sending)
+    }
+
+    /// Saves what has been typed since the last save.
+    pub fn flush_draft(&self) -> impl Future<Output = Result<(), Error>> + use<> {
+        let (engine, vault, id) = (self.engine.clone(), self.vault.clone(), self.open.id);
+        let draft =
+            Some(self.composer.draft()).filter(|draft| self.open.is_loaded && *draft != self.open.saved);
+        async move {
+            match draft {
+                Some(draft) => engine.save_draft(id, &vault, draft).await,
+                None => Ok(()),
+            }
+        }
+    }
+
+    pub(super) fn show_transcript(&mut self, transcript: Transcript, workspace: &Workspace) -> Task<Message> {
+        if transcript.id != self.open.id {
+            return Task::none();
+        }
+        let mut tasks = Vec::new();
+        if self.open.blank == self.open.id && (transcript.erased || !transcript.turns.is_empty()) {
+            self.open.blank = self.engine.new_conversation();
+            tasks.push(self.open.remember(&self.engine, &self.vault));
+        }
+        if transcript.erased {
+            return self.follow(self.open.blank);
+        }
+        if !std::mem::replace(&mut self.open.is_loaded, true) {
+            self.open.saved = transcript.draft.clone();
+            self.composer.restore(transcript.draft.clone());
+            tasks.push(self.draft_edited());
+        }
+        let returned = transcript
+            .queued
+            .clone()
+            .filter(|queued| queued.returned && self.reader.transcript().queued.as_ref() != Some(queued));
+        tasks.push(self.reader.show(transcript).map(Message::Reader));
+        tasks.extend(returned.map(|queued| self.take_back(queued.draft)));
+        tasks.extend(self.hand_over_to_review(workspace).map(|id| Task::done(Message::HandedOver(id))));
+        Task::batch(tasks)
+    }
+
+    pub(super) fn new_thread(&mut self) -> Task<Message> {
+        self.switch_to(self.open.blank)
+    }
+
+    pub(super) fn switch_to(&mut self, id: ConversationId) -> Task<Message> {
+        if id == self.open.id {
+            self.threads = None;
+            return self.composer.focus();
+        }
+        if let Some(reason) = self.lock() {
+            return Task::done(Message::Failed(reason.into()));
+        }
+        self.threads = None;
+        let flushed = self.flush_draft();
+        let leaving = self.attempt(|_| flushed);
+        let resetting = self.attempt(|engine| async move {
+            let has_own_policy = engine.transcript(id).await?.current().policy.is_some();
+            if has_own_policy { engine.reset_policy(id).await } else { Ok(()) }
+        });
+        Task::batch([leaving, self.follow(id), resetting, self.composer.focus()])
+    }
+
+    pub(super) fn fork(&self, id: ConversationId, until: Option<TurnId>) -> Action {
+        if let Some(reason) = self.lock() {
+            return Action::Problem(reason.into());
+        }
+        let engine = self.engine.clone();
+        Action::Run(Task::perform(async move { engine.fork_thread(id, until).await }, |forked| {
+            forked.map_or_else(|error| Message::Failed(error.to_string()), Message::Open)
+        }))
+    }
+
+    pub(super) fn draft_edited(&mut self) -> Task<Message> {
+        let is_due = !std::mem::replace(&mut self.open.is_saving, true);
+        if is_due { after(DRAFT_DELAY, Message::DraftDue(self.open.id)) } else { Task::none() }
+    }
+
+    pub(super) fn save_draft(&mut self, id: ConversationId) -> Task<Message> {
+        if id != self.open.id {
+            return Task::none();
+        }
+        let draft = self.composer.draft();
+        // The saved draft is a prompt's only copy until the prompt itself is durable.
+        if self.open.sending > 0 || !self.open.is_loaded || draft == self.open.saved {
+            self.open.is_saving = false;
+            return Task::none();
+        }
+        Task::perform(self.flush_draft(), move |outcome| Message::DraftSaved(id, draft, outcome))
+    }
+
+    pub(super) fn draft_saved(
+        &mut self,
+        id: ConversationId,
+        draft: Draft,
+        outcome: Result<(), Error>,
+    ) -> Task<Message> {
+        if id != self.open.id {
+            return Task::none();
+        }
+        self.open.is_saving = false;
+        if outcome.is_err() {
+            self.composer.answered(outcome);
+            return Task::none();
+        }
+        self.open.saved = draft;
+        if self.composer.draft() == self.open.saved { Task::none() } else { self.draft_edited() }
+    }
+
+    fn follow(&mut self, id: ConversationId) -> Task<Message> {
+        let following;
+        (self.open, following) =
+            Open::follow(&self.engine, &self.vault, Remembered { open: id, blank: self.open.blank });
+        (self.reader, self.composer, self.inline) =
+            (Reader::default(), Composer::new(Draft::default()), None);
+        following
+    }
+}
+
+/// Each state of a conversation. Those that come faster than the window takes them are merged.
+fn transcripts(engine: Engine, id: ConversationId) -> Task<Message> {
+    Task::stream(iced::stream::channel(0, async move |mut output| {
+        let mut feed = match engine.transcript(id).await {
+            Ok(feed) => feed,
+            Err(error) => return drop(output.send(Message::Failed(error.to_string())).await),
+        };
+        let mut transcript = feed.current();
+        while output.send(Message::Transcript(Box::new(transcript))).await.is_ok() {
+            transcript = feed.next().await;
+        }
+    }))
+}

@@ -1,0 +1,221 @@
+//! The questions that the assistant asks over the whole window.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+
+use daybook_engine::Engine;
+use daybook_look::{Icon, Tone, button, field, label, space};
+use daybook_model::ConversationId;
+use daybook_model::preset::Preset;
+use daybook_model::profile::Policy;
+use daybook_notes::NotePath;
+use directories::UserDirs;
+use iced::widget::{column, operation, row};
+use iced::{Center, Element, Task};
+
+use super::{Agent, Message as Outer, Surface};
+use crate::background::blocking;
+use crate::dialog::{self, FIRST};
+use crate::picker::{self, Item, Picker};
+use crate::workspace::Workspace;
+
+const NOTES_LISTED: usize = 100;
+
+pub enum Dialog {
+    Context { surface: Surface, typed: bool, picker: Picker<NotePath> },
+    Raise(Raise),
+    Rename { id: ConversationId, title: String },
+    Delete { id: ConversationId, title: String },
+    Export { id: ConversationId, path: String, problem: Option<String> },
+}
+
+/// A preset that needs a higher ceiling.
+#[derive(Clone, Copy)]
+pub struct Raise {
+    pub surface: Surface,
+    pub preset: Preset,
+    pub policy: Policy,
+}
+
+#[derive(Clone)]
+pub enum Message {
+    Raise(Raise),
+    Picker(picker::Message),
+    Typed(String),
+    Browse,
+    Exported(Result<(), String>),
+    Confirmed,
+    Dismissed,
+}
+
+impl Dialog {
+    pub fn export(id: ConversationId, title: &str) -> Self {
+        let name: String =
+            title.chars().filter(|letter| letter.is_alphanumeric() || " -_".contains(*letter)).collect();
+        let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("Conversation");
+        let home = UserDirs::new().map(|folders| folders.home_dir().to_owned()).unwrap_or_default();
+        Self::Export { id, path: home.join(format!("{name}.md")).display().to_string(), problem: None }
+    }
+}
+
+impl Agent {
+    pub fn dialog(&self) -> Option<Element<'_, Outer>> {
+        let cancel = || button::secondary("Cancel").on_press(Message::Dismissed);
+        let input =
+            |value| field::input("", value).id(FIRST).on_input(Message::Typed).on_submit(Message::Confirmed);
+        let (title, body, cancel, confirm): (_, Element<'_, Message>, _, _) = match self.dialog.as_ref()? {
+            Dialog::Context { picker, .. } => {
+                return Some(picker.view().map(|message| Outer::Dialog(Message::Picker(message))));
+            }
+            Dialog::Raise(Raise { preset, policy, .. }) => {
+                let words = format!(
+                    "{} This raises the ceiling in Settings to {}, so new conversations start that way too. \
+                     You can revert any edit from its note's history.",
+                    policy.describe(),
+                    policy.label()
+                );
+                (
+                    format!("Turn on {}?", preset.label()),
+                    label::muted(words).into(),
+                    cancel().id(FIRST),
+                    button::primary("Turn on"),
+                )
+            }
+            Dialog::Rename { title, .. } => {
+                ("Rename the conversation".into(), input(title).into(), cancel(), button::primary("Rename"))
+            }
+            Dialog::Delete { title, .. } => {
+                let words = format!(
+                    "“{title}” is erased for good, and its pending edits are withdrawn. Edits that were accepted stay in your notes."
+                );
+                (
+                    "Delete the conversation?".into(),
+                    label::muted(words).into(),
+                    cancel().id(FIRST),
+                    button::danger("Delete"),
+                )
+            }
+            Dialog::Export { path, problem, .. } => {
+                let place = row![input(path), button::secondary("Browse…").on_press(Message::Browse)];
+                let problem =
+                    problem.as_deref().map(|problem| label::body(problem).style(label::toned(Tone::Danger)));
+                let body =
+                    column![place.spacing(space::SMALL).align_y(Center), problem].spacing(space::SMALL);
+                ("Export as Markdown".into(), body.into(), cancel(), button::primary("Export"))
+            }
+        };
+        let buttons = [cancel.into(), confirm.on_press(Message::Confirmed).into()];
+        Some(dialog::view(title, body, buttons, Message::Dismissed).map(Outer::Dialog))
+    }
+
+    pub(super) fn show_dialog(&mut self, dialog: Dialog) -> Task<Outer> {
+        let renames = matches!(dialog, Dialog::Rename { .. });
+        self.dialog = Some(dialog);
+        operation::focus(FIRST).chain(if renames { operation::select_all(FIRST) } else { Task::none() })
+    }
+
+    pub(super) fn ask_for_context(
+        &mut self,
+        surface: Surface,
+        typed: bool,
+        workspace: &Workspace,
+    ) -> Task<Outer> {
+        let (picker, focus) = Picker::open("Add a note as context", notes(workspace, ""));
+        self.dialog = Some(Dialog::Context { surface, typed, picker });
+        focus.map(|message| Outer::Dialog(Message::Picker(message)))
+    }
+
+    pub(super) fn update_dialog(&mut self, message: Message, workspace: &Workspace) -> Task<Outer> {
+        let (engine, vault, open) = (self.engine.clone(), self.vault.clone(), self.open.id);
+        let exported = |outcome| Outer::Dialog(Message::Exported(outcome));
+        match (message, &mut self.dialog) {
+            (Message::Raise(raise), _) => self.show_dialog(Dialog::Raise(raise)),
+            (Message::Picker(message), _) => self.update_picker(message, workspace),
+            (
+                Message::Typed(typed),
+                Some(Dialog::Rename { title: text, .. } | Dialog::Export { path: text, .. }),
+            ) => {
+                *text = typed;
+                Task::none()
+            }
+            (Message::Browse, Some(Dialog::Export { id, path, .. })) => {
+                Task::perform(browse(engine, *id, path.trim().into()), exported)
+            }
+            (Message::Confirmed, Some(Dialog::Export { id, path, .. })) => {
+                Task::perform(export(engine, *id, path.trim().into(), File::create_new), exported)
+            }
+            (Message::Exported(Err(cause)), Some(Dialog::Export { problem, .. })) => {
+                *problem = Some(cause);
+                Task::none()
+            }
+            (Message::Confirmed, _) => match self.dialog.take() {
+                Some(Dialog::Raise(Raise { surface, preset, .. })) => Task::future(async move {
+                    Outer::Answered(surface, engine.choose_preset(open, &vault, preset, true).await)
+                }),
+                Some(Dialog::Rename { id, title }) => {
+                    self.attempt(|engine| async move { engine.rename_thread(id, title).await })
+                }
+                Some(Dialog::Delete { id, .. }) => {
+                    self.attempt(|engine| async move { engine.delete_thread(id).await })
+                }
+                _ => Task::none(),
+            },
+            (Message::Dismissed, _) | (Message::Exported(Ok(())), Some(Dialog::Export { .. })) => {
+                self.dialog = None;
+                Task::none()
+            }
+            (Message::Exported(Err(cause)), _) => Task::done(Outer::Failed(cause)),
+            _ => Task::none(),
+        }
+    }
+
+    fn update_picker(&mut self, message: picker::Message, workspace: &Workspace) -> Task<Outer> {
+        let Some(Dialog::Context { surface, typed, picker }) = &mut self.dialog else { return Task::none() };
+        let (surface, typed, wrap) = (*surface, *typed, |message| Outer::Dialog(Message::Picker(message)));
+        match picker.update(message) {
+            picker::Action::Run(task) => return task.map(wrap),
+            picker::Action::Narrow(query) => return picker.show(notes(workspace, &query)).map(wrap),
+            picker::Action::Pick(note) => self.composer_mut(surface).attach(note.to_string()),
+            picker::Action::Dismiss if typed => self.composer_mut(surface).insert("@"),
+            picker::Action::Dismiss => {}
+        }
+        self.dialog = None;
+        Task::batch([self.composer_mut(surface).focus(), self.draft_edited()])
+    }
+}
+
+fn notes(workspace: &Workspace, query: &str) -> Vec<Item<NotePath>> {
+    let found = workspace.tree().map(|tree| tree.quick_open(query, NOTES_LISTED)).unwrap_or_default();
+    let item = |path: NotePath| Item {
+        detail: path.folder().as_str().to_owned(),
+        ..Item::new(path.clone(), Some(Icon::FileText), path.title())
+    };
+    found.into_iter().map(|found| item(found.path)).collect()
+}
+
+/// The desktop's dialog has already asked about replacing a file.
+async fn browse(engine: Engine, id: ConversationId, suggested: PathBuf) -> Result<(), String> {
+    let name = suggested.file_name().unwrap_or_default().to_string_lossy();
+    let chosen =
+        rfd::AsyncFileDialog::new().set_file_name(name).add_filter("Markdown", &["md"]).save_file().await;
+    let chosen = chosen.ok_or("No place was chosen. You can type a path instead.")?;
+    export(engine, id, chosen.path().to_owned(), File::create).await
+}
+
+async fn export(
+    engine: Engine,
+    id: ConversationId,
+    path: PathBuf,
+    create: fn(PathBuf) -> std::io::Result<File>,
+) -> Result<(), String> {
+    if !path.is_absolute() {
+        return Err("Give the file's full path.".into());
+    }
+    let transcript = engine.transcript(id).await.map_err(|error| error.to_string())?.current();
+    let written = blocking(move || create(path)?.write_all(transcript.to_markdown().as_bytes())).await;
+    written.map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => "A file of that name exists. Choose another name.".into(),
+        _ => format!("The file could not be written: {error}"),
+    })
+}

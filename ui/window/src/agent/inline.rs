@@ -1,0 +1,255 @@
+//! Inline Assist: a prompt beside the selected text, which goes into the open conversation.
+
+use daybook_look::keys::{When, keys};
+use daybook_look::{Icon, Tone, button, icon, label, size, space, surface};
+use daybook_model::turn::{Outcome, Status};
+use daybook_model::{ApprovalId, Draft, Selection};
+use daybook_projections::{Transcript, TurnView};
+use iced::keyboard::key::Named;
+use iced::widget::{self, column, container, opaque, responsive, row};
+use iced::{Center, Element, Fill, Padding, Rectangle, Size, Task};
+
+use super::composer::{Activity, Composer, Offer, Request};
+use super::{Action, Agent, Message as Outer, Surface};
+use crate::command::{Command, InAssistant};
+use crate::workspace::Workspace;
+
+const WIDTH: f32 = 480.0;
+/// What the prompt needs beside the selection, with a few lines typed.
+const ROOM: f32 = 210.0;
+const TOOLBAR: Size = Size::new(210.0, 40.0);
+
+pub struct Inline {
+    pub composer: Composer,
+    selection: Selection,
+    sent: Option<Sent>,
+}
+
+struct Sent {
+    draft: Draft,
+    /// Its turn is none of the first so many.
+    turns_before: usize,
+    is_acknowledged: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Phase<'a> {
+    Drafting,
+    Sending,
+    Queued,
+    Working(&'a TurnView),
+    Ended(&'a TurnView),
+}
+
+#[derive(Clone, Copy)]
+pub enum Message {
+    /// Stops its turn if one is under way, and otherwise closes it.
+    Escaped,
+    Retry,
+    OpenAssistant,
+}
+
+impl Inline {
+    /// The prompt stays in the field, so that it can be changed and sent again.
+    pub fn send(&mut self, transcript: &Transcript) -> Option<Draft> {
+        let (Phase::Drafting | Phase::Ended(_)) = self.phase(transcript) else { return None };
+        let draft = self.composer.draft();
+        self.sent =
+            Some(Sent { draft: draft.clone(), turns_before: transcript.turns.len(), is_acknowledged: false });
+        Some(draft)
+    }
+
+    pub fn acknowledge(&mut self, was_taken: bool) {
+        self.sent = self.sent.take().filter(|_| was_taken).map(|sent| Sent { is_acknowledged: true, ..sent });
+    }
+
+    /// Returns whether this draft, which will not be sent after all, is its own.
+    pub fn reclaim(&mut self, draft: &Draft) -> bool {
+        self.sent.take_if(|sent| sent.draft == *draft).is_some() || self.composer.draft() == *draft
+    }
+
+    /// The user went back to the note without having typed anything.
+    pub fn is_abandoned(&self, workspace: &Workspace) -> bool {
+        self.sent.is_none() && self.composer.is_blank() && !self.is_about_selection(workspace)
+    }
+
+    fn is_about_selection(&self, workspace: &Workspace) -> bool {
+        let Selection { start, text, .. } = &self.selection;
+        self.is_in(workspace) && workspace.selected_range() == Some(*start..start + text.len())
+    }
+
+    fn is_in(&self, workspace: &Workspace) -> bool {
+        workspace.active_note().is_some_and(|note| note.as_str() == self.selection.path)
+    }
+
+    fn phase<'a>(&self, transcript: &'a Transcript) -> Phase<'a> {
+        let Some(sent) = &self.sent else { return Phase::Drafting };
+        let turn =
+            transcript.turns.iter().skip(sent.turns_before).rfind(|turn| turn.prompt.draft == sent.draft);
+        let is_queued = transcript.queued.as_ref().is_some_and(|queued| queued.draft == sent.draft);
+        match turn {
+            Some(turn) if turn.has_ended() => Phase::Ended(turn),
+            Some(turn) => Phase::Working(turn),
+            None if is_queued => Phase::Queued,
+            None if sent.is_acknowledged => Phase::Drafting,
+            None => Phase::Sending,
+        }
+    }
+}
+
+impl Agent {
+    /// A layer over the note: the prompt if it is open, or else the toolbar of a selection.
+    pub fn inline_layer<'a>(&'a self, workspace: &'a Workspace) -> Option<Element<'a, Outer>> {
+        let selected = workspace.selection_bounds();
+        let Some(inline) = self.shown_inline(workspace) else {
+            return selected.filter(|_| workspace.can_assist_inline()).map(toolbar);
+        };
+        let selected = selected.filter(|_| inline.is_about_selection(workspace));
+        let layer = responsive(move |page| {
+            let prompt = opaque(container(self.inline_prompt(inline)).max_width(WIDTH));
+            let left = selected
+                .map_or(f32::MAX, |area| area.x)
+                .min(page.width - WIDTH - space::LARGE)
+                .max(space::LARGE);
+            let margins = Padding { left, ..Padding::new(space::LARGE) };
+            let layer = container(prompt).width(Fill).height(Fill);
+            match selected.map(|area| (area.y - space::SMALL, area.y + area.height + space::SMALL)) {
+                Some((_, below)) if below + ROOM <= page.height && self.destination.obstacle.is_none() => {
+                    layer.padding(margins.top(below))
+                }
+                Some((above, _)) if above >= ROOM && self.destination.obstacle.is_none() => {
+                    layer.padding(margins.bottom(page.height - above)).align_bottom(Fill)
+                }
+                _ => layer.padding(margins).align_bottom(Fill),
+            }
+            .into()
+        });
+        Some(layer.into())
+    }
+
+    pub(super) fn shown_inline(&self, workspace: &Workspace) -> Option<&Inline> {
+        self.inline.as_ref().filter(|inline| inline.is_in(workspace) && workspace.is_editing())
+    }
+
+    pub(super) fn is_inline_queued(&self) -> bool {
+        matches!(self.inline_phase(), Some(Phase::Queued))
+    }
+
+    /// What was typed for an earlier selection and never sent is carried over.
+    pub(super) fn open_inline(&mut self, workspace: &Workspace) -> Task<Outer> {
+        let Some(selection) = workspace.selection() else { return Task::none() };
+        if self.inline.as_ref().is_none_or(|inline| inline.selection != selection) {
+            let unsent = self.inline.take().filter(|inline| inline.sent.is_none());
+            let composer = Composer::new(Draft {
+                text: unsent.map(|inline| inline.composer.draft().text).unwrap_or_default(),
+                notes: vec![selection.path.clone()],
+                selection: Some(selection.clone()),
+                inline: true,
+                ..Draft::default()
+            });
+            self.inline = Some(Inline { composer, selection, sent: None });
+        }
+        self.composer_mut(Surface::Inline).focus()
+    }
+
+    /// Closes the prompt once its turn has proposed an edit, and returns that edit if the user is still there.
+    pub(super) fn hand_over_to_review(&mut self, workspace: &Workspace) -> Option<ApprovalId> {
+        let (Phase::Working(turn) | Phase::Ended(turn)) = self.inline_phase()? else { return None };
+        let proposed = turn.tools().find_map(|card| card.approval)?;
+        self.inline.take().filter(|inline| inline.is_in(workspace)).map(|_| proposed)
+    }
+
+    pub(super) fn update_inline(&mut self, message: Message, workspace: &Workspace) -> Action {
+        match (message, self.inline_phase()) {
+            (Message::Retry, _) => self.grant(Surface::Inline, Request::Send, workspace),
+            (Message::Escaped, Some(Phase::Sending | Phase::Queued | Phase::Working(_))) => {
+                self.grant(Surface::Inline, Request::Stop, workspace)
+            }
+            (Message::Escaped, _) => {
+                self.inline = None;
+                Action::FocusNote
+            }
+            (Message::OpenAssistant, _) => {
+                self.inline = None;
+                self.reader.follow();
+                self.run(InAssistant::Focus, workspace)
+            }
+        }
+    }
+
+    fn inline_phase(&self) -> Option<Phase<'_>> {
+        self.inline.as_ref().map(|inline| inline.phase(self.reader.transcript()))
+    }
+
+    fn inline_prompt<'a>(&'a self, inline: &'a Inline) -> Element<'a, Outer> {
+        let phase = inline.phase(self.reader.transcript());
+        let (activity, tone, words) = match phase {
+            Phase::Drafting => (Activity::Idle, Tone::Plain, "Inline Assist"),
+            Phase::Sending => (Activity::Idle, Tone::Muted, "Sending…"),
+            Phase::Queued => (Activity::Working, Tone::Muted, "Queued behind the running turn"),
+            Phase::Working(turn) if turn.status() == Status::Stopping => {
+                (Activity::Stopping, Tone::Muted, "Stopping…")
+            }
+            Phase::Working(_) => (Activity::Working, Tone::Muted, "Working…"),
+            Phase::Ended(turn) => match turn.status() {
+                Status::Ended(Outcome::Completed) => (Activity::Idle, Tone::Plain, "No edit was proposed"),
+                Status::Ended(Outcome::Failed(_)) => {
+                    (Activity::Idle, Tone::Danger, turn.detail.as_deref().unwrap_or("Failed"))
+                }
+                status => (Activity::Idle, Tone::Plain, status.label()),
+            },
+        };
+        let on = |message| Outer::Inline(message);
+        let next_steps = matches!(phase, Phase::Ended(_)).then(|| {
+            row![
+                button::ghost("Retry").on_press(on(Message::Retry)),
+                button::ghost("Open Assistant").on_press(on(Message::OpenAssistant))
+            ]
+        });
+        let close = (activity == Activity::Idle)
+            .then(|| button::icon(Icon::X, "Close").shortcut("Escape").on_press(on(Message::Escaped)));
+        let heading = row![
+            icon(Icon::Sparkles).style(label::toned(Tone::Accent)),
+            container(label::body(words).style(label::toned(tone)))
+                .padding([space::TIGHT + 1.0, space::SMALL])
+                .width(Fill),
+            next_steps,
+            close,
+        ];
+        let composer =
+            inline.composer.view(&self.destination, activity, &Offer::default(), "Describe the change");
+        let content = column![
+            heading.align_y(Center).height(iced::Shrink).padding(iced::padding::left(space::SMALL)),
+            composer.map(|message| Outer::Composer(Surface::Inline, message)),
+        ];
+        let frame = container(content.spacing(space::TIGHT))
+            .padding(space::TIGHT)
+            .style(|theme| surface::floating(theme).background(daybook_look::palette(theme).panel));
+        keys(frame, When::Focused, move |press| {
+            (press.plain()? == Named::Escape).then(|| on(Message::Escaped))
+        })
+        .into()
+    }
+}
+
+fn toolbar<'a>(selected: Rectangle) -> Element<'a, Outer> {
+    let layer = responsive(move |page| {
+        let command = Command::from(InAssistant::InlineAssist);
+        let content = row![
+            icon(Icon::Sparkles).style(label::toned(Tone::Accent)),
+            label::body(command.name()),
+            command.shortcut().map(label::key_hint)
+        ];
+        let assist = button::list_row(content.spacing(space::SMALL).align_y(Center), false)
+            .width(iced::Shrink)
+            .on_press(Outer::Command(InAssistant::InlineAssist));
+        let above = selected.y - TOOLBAR.height;
+        let y = if above >= size::CONTROL { above } else { selected.y + selected.height + space::TIGHT };
+        let bar = opaque(container(assist).padding(space::HAIR).style(surface::floating));
+        widget::pin(bar)
+            .x(selected.x.min(page.width - TOOLBAR.width).max(0.0))
+            .y(y.min(page.height - TOOLBAR.height))
+            .into()
+    });
+    layer.into()
+}

@@ -1,0 +1,248 @@
+//! The assistant: the Agent panel and Inline Assist, which share one conversation.
+//!
+//! [`Agent`] is the parent of their screens, and the only one of them that talks to the engine.
+
+mod chip;
+mod commands;
+mod composer;
+mod conversation;
+mod dialogs;
+mod inline;
+mod notify;
+mod routes;
+mod threads;
+pub mod transcript;
+mod turns;
+mod view;
+
+use daybook_backends::routes::{LocalServer, ProviderVariables};
+use daybook_editor::Link;
+use daybook_engine::{Engine, Error, Overview};
+use daybook_model::{ApprovalId, ConversationId, Draft, TurnId};
+use daybook_notes::Vault;
+use daybook_projections::Transcript;
+use iced::Task;
+
+use crate::command::InAssistant;
+use crate::workspace::Workspace;
+use composer::{Composer, Destination};
+use conversation::Open;
+use dialogs::Dialog;
+use inline::Inline;
+use routes::Routing;
+use threads::Threads;
+use transcript::Reader;
+
+pub struct Agent {
+    engine: Engine,
+    vault: Vault,
+    variables: ProviderVariables,
+    overview: Overview,
+    open: Open,
+    reader: Reader,
+    composer: Composer,
+    inline: Option<Inline>,
+    /// Shown in place of the conversation.
+    threads: Option<Threads>,
+    dialog: Option<Dialog>,
+    routing: Routing,
+    destination: Destination,
+    menu_open: bool,
+    is_window_focused: bool,
+}
+
+/// Which composer something is about.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Surface {
+    Panel,
+    Inline,
+}
+
+#[derive(Clone)]
+pub enum Message {
+    Command(InAssistant),
+    Overview(Overview),
+    Transcript(Box<Transcript>),
+    Reader(transcript::Message),
+    Composer(Surface, composer::Message),
+    Threads(threads::Message),
+    Dialog(dialogs::Message),
+    Inline(inline::Message),
+    /// The notes are saved, so the model will read what the user sees.
+    Submit(Surface, Draft),
+    Resubmit(TurnId),
+    Sent(Surface, Draft, Result<(), Error>),
+    /// The engine has answered what a composer asked.
+    Answered(Surface, Result<(), Error>),
+    Resolved(routes::Outcome),
+    LocalServers(Vec<LocalServer>),
+    DraftDue(ConversationId),
+    DraftSaved(ConversationId, Draft, Result<(), Error>),
+    /// Inline Assist has closed in favour of this review.
+    HandedOver(ApprovalId),
+    Open(ConversationId),
+    Suggested(&'static str),
+    Menu(bool),
+    WindowFocused(bool),
+    Failed(String),
+}
+
+/// What only the shell can do.
+pub enum Action {
+    Run(Task<Message>),
+    /// Sends the message once no note has unsaved typing.
+    AfterSaving(Message),
+    ShowPanel(Task<Message>),
+    FocusNote,
+    Follow(Link),
+    Accept(ApprovalId),
+    Reject(ApprovalId),
+    Review(ApprovalId),
+    Problem(String),
+}
+
+impl Agent {
+    /// Reopens the conversation that was last open in this vault.
+    pub fn new(engine: Engine, vault: Vault, variables: ProviderVariables) -> (Self, Task<Message>) {
+        let overview = engine.overview();
+        let (open, following) = Open::resume(&engine, &vault);
+        let mut agent = Self {
+            engine,
+            vault,
+            variables,
+            overview,
+            open,
+            reader: Reader::default(),
+            composer: Composer::new(Draft::default()),
+            inline: None,
+            threads: None,
+            dialog: None,
+            routing: Routing::default(),
+            destination: Destination::default(),
+            menu_open: false,
+            is_window_focused: true,
+        };
+        let resolving = agent.resolve();
+        (agent, Task::batch([following, resolving]))
+    }
+
+    fn show_overview(&mut self, overview: Overview) -> Task<Message> {
+        let before = std::mem::replace(&mut self.overview, overview);
+        let (was, is) = (&before.settings, &self.overview.settings);
+        let routes_changed = was.route != is.route
+            || was.routes != is.routes
+            || before.keys_version != self.overview.keys_version;
+        let notice = notify::notice(&before, &self.overview).filter(|_| !self.is_window_focused);
+        Task::batch([
+            if routes_changed { self.resolve() } else { Task::none() },
+            if before.threads_version == self.overview.threads_version {
+                Task::none()
+            } else {
+                self.list_threads()
+            },
+            notice.map_or_else(Task::none, notify::show),
+        ])
+    }
+
+    pub fn update(&mut self, message: Message, workspace: &Workspace) -> Action {
+        Action::Run(match message {
+            Message::Command(command) => return self.run(command, workspace),
+            Message::Reader(message) => return self.update_reader(message),
+            Message::Composer(surface, message) => return self.update_composer(surface, message, workspace),
+            Message::Threads(message) => return self.update_threads(message, workspace),
+            Message::Inline(message) => return self.update_inline(message, workspace),
+            Message::HandedOver(id) => return Action::Review(id),
+            Message::Failed(problem) => return Action::Problem(problem),
+            Message::Transcript(transcript) => self.show_transcript(*transcript, workspace),
+            Message::Overview(overview) => self.show_overview(overview),
+            Message::Dialog(message) => self.update_dialog(message, workspace),
+            Message::Submit(surface, draft) => self.submit(surface, draft),
+            Message::Resubmit(turn) => self.resubmit(turn),
+            Message::Sent(surface, draft, outcome) => self.sent(surface, draft, outcome),
+            Message::Answered(surface, outcome) => self.answered(surface, outcome),
+            Message::Resolved(outcome) => self.resolved(outcome),
+            Message::DraftDue(id) => self.save_draft(id),
+            Message::DraftSaved(id, draft, outcome) => self.draft_saved(id, draft, outcome),
+            Message::Open(id) => self.switch_to(id),
+            Message::Suggested(prompt) => {
+                self.composer.insert(prompt);
+                Task::batch([self.composer.focus(), self.draft_edited()])
+            }
+            Message::LocalServers(servers) => {
+                self.destination.local_servers = servers;
+                Task::none()
+            }
+            Message::Menu(open) => {
+                self.menu_open = open;
+                Task::none()
+            }
+            Message::WindowFocused(is_focused) => {
+                self.is_window_focused = is_focused;
+                Task::none()
+            }
+        })
+    }
+
+    /// Brings what is derived into line with the last message, whoever it was for.
+    pub fn settle(&mut self, workspace: &Workspace) {
+        self.describe_destination();
+        self.inline.take_if(|inline| inline.is_abandoned(workspace));
+    }
+
+    fn update_reader(&mut self, message: transcript::Message) -> Action {
+        use transcript::Request;
+        let request = match self.reader.update(message) {
+            transcript::Action::Run(task) => return Action::Run(task.map(Message::Reader)),
+            transcript::Action::Ask(request) => request,
+        };
+        match request {
+            Request::Open(link) => Action::Follow(link),
+            Request::Accept(id) => Action::Accept(id),
+            Request::Reject(id) => Action::Reject(id),
+            Request::Review(id) => Action::Review(id),
+            Request::Retry(turn) => Action::AfterSaving(Message::Resubmit(turn)),
+            Request::Resolve(id) => {
+                Action::Run(self.attempt(|engine| async move { engine.resolve(id).await }))
+            }
+            Request::Fork(turn) => self.fork(self.open.id, Some(turn)),
+        }
+    }
+
+    fn update_composer(
+        &mut self,
+        surface: Surface,
+        message: composer::Message,
+        workspace: &Workspace,
+    ) -> Action {
+        let composer = match (surface, &mut self.inline) {
+            (Surface::Inline, Some(inline)) => &mut inline.composer,
+            (Surface::Inline, None) => return Action::Run(Task::none()),
+            (Surface::Panel, _) => &mut self.composer,
+        };
+        match composer.update(message, &self.destination) {
+            composer::Action::Run(task) => {
+                Action::Run(task.map(move |message| Message::Composer(surface, message)))
+            }
+            composer::Action::Edited => Action::Run(self.draft_edited()),
+            composer::Action::Ask(request) => self.grant(surface, request, workspace),
+        }
+    }
+
+    fn composer_mut(&mut self, surface: Surface) -> &mut Composer {
+        match &mut self.inline {
+            Some(inline) if surface == Surface::Inline => &mut inline.composer,
+            _ => &mut self.composer,
+        }
+    }
+
+    /// Has the engine do something whose success shows by itself, in the projections.
+    fn attempt<Work>(&self, work: impl FnOnce(Engine) -> Work) -> Task<Message>
+    where
+        Work: Future<Output = Result<(), Error>> + Send + 'static,
+    {
+        Task::future(work(self.engine.clone())).then(|outcome| match outcome {
+            Ok(()) => Task::none(),
+            Err(error) => Task::done(Message::Failed(error.to_string())),
+        })
+    }
+}

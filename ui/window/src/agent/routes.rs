@@ -1,0 +1,110 @@
+//! Works out whether the chosen route can take a turn, and what stands in the way if not.
+
+use daybook_backends::routes::Unavailable;
+use daybook_engine::Error;
+use daybook_model::TurnId;
+use daybook_model::chat::FailureKind;
+use daybook_model::route::Provider;
+use daybook_model::turn::{self, Status};
+use iced::{Task, task};
+
+use super::composer::{Activity, Obstacle};
+use super::{Agent, Message, Surface};
+
+/// The provider and model that would answer.
+pub type Outcome = Result<(Provider, String), Error>;
+
+#[derive(Default)]
+pub struct Routing {
+    unavailable: Option<Unavailable>,
+    /// A turn whose failure the user has since done something about.
+    forgiven: Option<TurnId>,
+    /// The composer to give the keyboard back to, since a card may take its field's place or leave it.
+    returns_to: Option<Surface>,
+    /// Dropping it abandons a check that a later one has overtaken.
+    _checking: Option<task::Handle>,
+}
+
+impl Agent {
+    pub(super) fn resolve(&mut self) -> Task<Message> {
+        let (engine, variables) = (self.engine.clone(), self.variables.clone());
+        let checking = async move {
+            let resolved = engine.resolve_route(&engine.overview().settings.route(), &variables).await;
+            Message::Resolved(resolved.map(|resolved| (resolved.provider, resolved.model)))
+        };
+        let (checking, handle) = Task::future(checking).abortable();
+        self.routing._checking = Some(handle.abort_on_drop());
+        checking
+    }
+
+    /// Looks again after the user has changed something.
+    pub(super) fn reconsider(&mut self, surface: Surface) -> Task<Message> {
+        self.routing.forgiven =
+            self.reader.transcript().turns.last().filter(|turn| turn.has_ended()).map(|turn| turn.id);
+        self.routing.returns_to = Some(surface);
+        self.resolve()
+    }
+
+    pub(super) fn resolved(&mut self, outcome: Outcome) -> Task<Message> {
+        (self.destination.resolved, self.routing.unavailable) = match outcome {
+            Ok(resolved) => (Some(resolved), None),
+            Err(Error::Route(reason)) => (None, Some(reason)),
+            Err(error) => return Task::done(Message::Failed(error.to_string())),
+        };
+        let is_first_setup = matches!(
+            self.routing.unavailable,
+            Some(Unavailable::NoProvider | Unavailable::Keychain { provider: None, .. })
+        );
+        let focus = self.routing.returns_to.take().map(|surface| self.composer_mut(surface).focus());
+        Task::batch(focus.into_iter().chain(is_first_setup.then(|| self.find_local_servers())))
+    }
+
+    pub(super) fn find_local_servers(&self) -> Task<Message> {
+        let (engine, variables) = (self.engine.clone(), self.variables.clone());
+        // A bad local address is explained by the card of the Local route.
+        Task::future(async move {
+            Message::LocalServers(engine.local_servers(&variables).await.unwrap_or_default())
+        })
+    }
+
+    pub(super) fn describe_destination(&mut self) {
+        let (obstacle, lock, transcript) = (self.obstacle(), self.lock(), self.reader.transcript());
+        let destination = &mut self.destination;
+        (destination.obstacle, destination.lock) = (obstacle, lock);
+        destination.route = self.overview.settings.route();
+        destination.ceiling = self.overview.ceiling;
+        destination.policy = self.overview.ceiling.capping(transcript.policy);
+        destination.activity = match transcript.active().map(|turn| turn.status()) {
+            None => Activity::Idle,
+            Some(Status::Stopping) => Activity::Stopping,
+            Some(_) => Activity::Working,
+        };
+    }
+
+    fn obstacle(&self) -> Option<Obstacle> {
+        let unsaved = self.overview.unsaved.clone().map(Obstacle::Unsaved);
+        let damaged = self.reader.transcript().damaged.then_some(Obstacle::Damaged);
+        unsaved
+            .or(damaged)
+            .or_else(|| self.routing.unavailable.clone().map(Obstacle::Unavailable))
+            .or_else(|| self.refusal())
+    }
+
+    /// What the provider said last time, if the next prompt would only hear the same.
+    fn refusal(&self) -> Option<Obstacle> {
+        let (provider, _) = self.destination.resolved.as_ref()?;
+        let last = self.reader.transcript().turns.last()?;
+        match last.status() {
+            _ if last.provider != Some(*provider) || self.routing.forgiven == Some(last.id) => None,
+            Status::Ended(turn::Outcome::Failed(FailureKind::OutOfCredit)) => {
+                Some(Obstacle::OutOfCredit(*provider))
+            }
+            Status::Ended(turn::Outcome::Failed(FailureKind::Unauthorized))
+                if *provider != Provider::Local =>
+            {
+                Some(Obstacle::KeyRefused(*provider))
+            }
+            _ => None,
+        }
+    }
+}

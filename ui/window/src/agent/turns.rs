@@ -1,0 +1,184 @@
+//! Carries out what a composer asks: sending, queueing and stopping turns, and changing who answers.
+
+use daybook_engine::{Ask, Engine, Error, KeyStatus};
+use daybook_model::route::{Provider, Route};
+use daybook_model::{Draft, Refusal, TurnId};
+use iced::Task;
+
+use super::composer::{Offer, Request};
+use super::dialogs::{self, Raise};
+use super::{Action, Agent, Message, Surface};
+use crate::workspace::Workspace;
+
+impl Agent {
+    pub(super) fn grant(&mut self, surface: Surface, request: Request, workspace: &Workspace) -> Action {
+        let (id, vault) = (self.open.id, self.vault.clone());
+        let asking = match request {
+            Request::Send => return self.send(surface, workspace),
+            Request::AddContext { typed } => {
+                return Action::Run(self.ask_for_context(surface, typed, workspace));
+            }
+            Request::FindLocalServers => return Action::Run(self.find_local_servers()),
+            Request::NewThread => self.new_thread(),
+            Request::Stop if surface == Surface::Inline && self.is_inline_queued() => self.unqueue(),
+            Request::Stop => self.attempt(|engine| async move { engine.stop(id).await }),
+            Request::ForceStop => self.attempt(|engine| async move { engine.force_stop(id).await }),
+            Request::RetrySave => {
+                self.engine.retry_save();
+                Task::none()
+            }
+            Request::CheckAgain => Task::done(Message::Answered(surface, Ok(()))),
+            Request::ChooseRoute(route) => self.answer(surface, |engine| async move {
+                engine.update_settings(|settings| settings.route = Some(route)).await
+            }),
+            Request::ChooseLocal { url, model } => self.answer(surface, |engine| async move {
+                let route = Some(Route::Pinned { provider: Provider::Local, model: Some(model) });
+                engine
+                    .update_settings(|settings| {
+                        (settings.route, settings.routes.local_url) = (route, Some(url))
+                    })
+                    .await
+            }),
+            Request::SaveAddress(provider, url) => self.answer(surface, |engine| async move {
+                let saved = engine.update_settings(|settings| match provider {
+                    Provider::Local => settings.routes.local_url = Some(url),
+                    _ => settings.routes.gateway_url = Some(url),
+                });
+                saved.await
+            }),
+            Request::SaveKey(provider, key) => {
+                self.answer(surface, |engine| async move { engine.save_key(provider, key).await })
+            }
+            Request::HoldKey(provider, key) => {
+                self.answer(surface, |engine| async move { engine.hold_key(provider, key).await })
+            }
+            Request::FindKey(provider) => self.answer(surface, |engine| async move {
+                match engine.find_key(provider).await? {
+                    KeyStatus::Missing => {
+                        Err(Error::Input(format!("The keychain holds no {} key.", provider.label())))
+                    }
+                    KeyStatus::Saved | KeyStatus::Held => Ok(()),
+                }
+            }),
+            Request::SetPolicy(policy) => {
+                self.attempt(|engine| async move { engine.set_policy(id, &vault, policy).await })
+            }
+            Request::ChoosePreset(preset) => {
+                let engine = self.engine.clone();
+                Task::future(async move {
+                    match engine.choose_preset(id, &vault, preset, false).await {
+                        Err(Error::Refused(Refusal::NeedsConfirmation(policy))) => {
+                            Message::Dialog(dialogs::Message::Raise(Raise { surface, preset, policy }))
+                        }
+                        outcome => Message::Answered(surface, outcome),
+                    }
+                })
+            }
+        };
+        Action::Run(Task::batch([asking, self.composer_mut(surface).focus()]))
+    }
+
+    pub(super) fn submit(&mut self, surface: Surface, draft: Draft) -> Task<Message> {
+        let ask = Ask { from_composer: surface == Surface::Panel, ..self.ask(draft.clone()) };
+        let engine = self.engine.clone();
+        Task::future(async move { Message::Sent(surface, draft, engine.send_or_queue(ask).await.map(drop)) })
+    }
+
+    pub(super) fn resubmit(&self, turn: TurnId) -> Task<Message> {
+        let ask = self.ask(Draft::default());
+        self.reader.follow();
+        self.attempt(|engine| async move { engine.retry_turn(turn, ask).await.map(drop) })
+    }
+
+    pub(super) fn sent(
+        &mut self,
+        surface: Surface,
+        draft: Draft,
+        outcome: Result<(), Error>,
+    ) -> Task<Message> {
+        self.open.sending -= 1;
+        let route_failed = matches!(outcome, Err(Error::Route(_)));
+        match (surface, &outcome) {
+            (Surface::Panel, Ok(())) => self.open.saved = Draft::default(),
+            (Surface::Panel, Err(_)) => self.composer.restore(draft),
+            (Surface::Inline, _) => {
+                self.inline.iter_mut().for_each(|inline| inline.acknowledge(outcome.is_ok()))
+            }
+        }
+        // A status card says it better.
+        if route_failed {
+            return Task::batch([self.resolve(), self.draft_edited()]);
+        }
+        self.composer_mut(surface).answered(outcome);
+        self.draft_edited()
+    }
+
+    pub(super) fn answered(&mut self, surface: Surface, outcome: Result<(), Error>) -> Task<Message> {
+        let succeeded = outcome.is_ok();
+        self.composer_mut(surface).answered(outcome);
+        if succeeded { self.reconsider(surface) } else { Task::none() }
+    }
+
+    pub(super) fn unqueue(&mut self) -> Task<Message> {
+        self.reader.transcript().queued.clone().map_or_else(Task::none, |queued| self.take_back(queued.draft))
+    }
+
+    /// Returns the queued prompt to its composer, which is saved before the queue lets go of it.
+    pub(super) fn take_back(&mut self, draft: Draft) -> Task<Message> {
+        // Inline Assist keeps its prompt in view all along.
+        if !self.inline.as_mut().is_some_and(|inline| inline.reclaim(&draft)) {
+            self.composer.restore(draft);
+        }
+        let (id, flushed) = (self.open.id, self.flush_draft());
+        self.open.saved = self.composer.draft();
+        self.attempt(|engine| async move {
+            flushed.await?;
+            engine.unqueue(id).await
+        })
+    }
+
+    fn send(&mut self, surface: Surface, workspace: &Workspace) -> Action {
+        if self.composer_mut(surface).is_blank() || self.destination.obstacle.is_some() {
+            return Action::Run(Task::none());
+        }
+        let displaced = self.reader.transcript().queued.clone().map(|queued| queued.draft);
+        let draft = match &mut self.inline {
+            Some(inline) if surface == Surface::Inline => match inline.send(self.reader.transcript()) {
+                Some(draft) => draft,
+                None => return Action::Run(Task::none()),
+            },
+            _ => {
+                let draft = self.composer.prompt(&offer(workspace), || workspace.selection());
+                self.composer.clear();
+                draft
+            }
+        };
+        // There is one place in the queue, and what held it is not thrown away.
+        if let Some(displaced) = displaced
+            && !self
+                .inline
+                .as_mut()
+                .is_some_and(|inline| surface == Surface::Panel && inline.reclaim(&displaced))
+        {
+            self.composer.restore(displaced);
+        }
+        self.open.sending += 1;
+        self.reader.follow();
+        Action::AfterSaving(Message::Submit(surface, draft))
+    }
+
+    fn ask(&self, draft: Draft) -> Ask {
+        Ask { variables: self.variables.clone(), ..Ask::new(self.open.id, self.vault.clone(), draft) }
+    }
+
+    fn answer<Work>(&self, surface: Surface, work: impl FnOnce(Engine) -> Work) -> Task<Message>
+    where
+        Work: Future<Output = Result<(), Error>> + Send + 'static,
+    {
+        Task::perform(work(self.engine.clone()), move |outcome| Message::Answered(surface, outcome))
+    }
+}
+
+pub(super) fn offer(workspace: &Workspace) -> Offer {
+    Offer { note: workspace.readable_note().cloned(), selection: workspace.selected_range() }
+}

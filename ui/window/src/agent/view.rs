@@ -1,0 +1,130 @@
+//! The Agent panel: its header, the conversation or the list of them, and the composer.
+
+use daybook_look::{
+    Icon, Side, Tone, button, elided, font, icon, label, menu, popover, size, space, surface,
+};
+use iced::widget::{self, center, column, container, row};
+use iced::{Center, Element, Fill, Theme, padding};
+
+use super::composer::Activity;
+use super::threads::TOOLS;
+use super::turns::offer;
+use super::{Agent, Message, Surface};
+use crate::command::{Command, InAssistant};
+use crate::panes::slot;
+use crate::tab_strip::underlined;
+use crate::workspace::Workspace;
+
+const MENU_WIDTH: f32 = 280.0;
+const SUGGESTIONS_WIDTH: f32 = 320.0;
+const ABOUT_A_NOTE: [(Icon, &str); 3] = [
+    (Icon::AlignLeft, "Summarise this note"),
+    (Icon::SpellCheck, "Fix the spelling and grammar in this note"),
+    (Icon::Link, "Find notes related to this one"),
+];
+const ABOUT_THE_VAULT: [(Icon, &str); 3] = [
+    (Icon::Library, "What are my notes mostly about?"),
+    (Icon::ListTodo, "Gather my unfinished tasks"),
+    (Icon::FilePlus, "Start a note to plan my week"),
+];
+
+impl Agent {
+    pub fn view<'a>(&'a self, workspace: &Workspace, theme: &Theme) -> Element<'a, Message> {
+        let body = match &self.threads {
+            Some(threads) => threads.view(self.open.id, self.lock(), self.engine.now()).map(Message::Threads),
+            None => self.conversation(workspace, theme),
+        };
+        column![underlined(self.header(workspace)).height(size::BAR), body].width(Fill).into()
+    }
+
+    fn header(&self, workspace: &Workspace) -> Element<'_, Message> {
+        let title = match self.reader.transcript().title.as_str() {
+            _ if self.threads.is_some() => "Conversations",
+            "" => "New thread",
+            title => title,
+        };
+        let tool = |symbol, command: InAssistant| {
+            Command::from(command).icon_button(symbol).on_press(Message::Command(command))
+        };
+        let new = match self.lock() {
+            Some(reason) => button::icon(Icon::Plus, reason),
+            None => tool(Icon::Plus, InAssistant::NewThread),
+        };
+        let items = TOOLS.map(|(symbol, command)| {
+            let on_press = self.offers(command, workspace).then_some(Message::Command(command));
+            menu::item(Some(symbol), Command::from(command).name(), None, false, on_press)
+        });
+        let more = button::icon(Icon::Ellipsis, "More").on_press(Message::Menu(true));
+        row![
+            elided(title).font(font::SEMIBOLD),
+            new,
+            tool(Icon::History, InAssistant::Threads).selected(self.threads.is_some()),
+            popover(
+                more,
+                self.menu_open.then(|| menu::menu(items, MENU_WIDTH)),
+                Side::Below,
+                Message::Menu(false)
+            ),
+        ]
+        .align_y(Center)
+        .padding(padding::left(space::MEDIUM).right(space::TIGHT + space::HAIR))
+        .into()
+    }
+
+    fn conversation<'a>(&'a self, workspace: &Workspace, theme: &Theme) -> Element<'a, Message> {
+        let (transcript, offer) = (self.reader.transcript(), offer(workspace));
+        let reading = match transcript.turns.is_empty() {
+            false => self.reader.view(theme).map(Message::Reader),
+            true if self.open.is_loaded && self.destination.obstacle.is_none() => {
+                suggestions(if offer.note.is_some() { ABOUT_A_NOTE } else { ABOUT_THE_VAULT })
+            }
+            true => widget::space().into(),
+        };
+        let queued = transcript.queued.as_ref().map(|queued| {
+            let remove = Command::from(InAssistant::Unqueue)
+                .icon_button(Icon::Undo2)
+                .on_press(Message::Command(InAssistant::Unqueue));
+            let content = row![
+                label::chip(Tone::Accent, Some(Icon::Clock), "Next"),
+                elided(&queued.draft.text).tone(Tone::Muted),
+                remove
+            ];
+            content.spacing(space::SMALL).align_y(Center).padding(padding::bottom(space::TIGHT))
+        });
+        let activity = self.destination.activity;
+        let placeholder = match activity {
+            Activity::Idle => "Ask about your notes, or @ to add one",
+            _ if queued.is_some() => "Replace the queued prompt",
+            _ => "Queue the next prompt",
+        };
+        let composer = self.composer.view(&self.destination, activity, &offer, placeholder);
+        let dock = column![slot(queued), composer.map(|message| Message::Composer(Surface::Panel, message))];
+        column![container(reading).height(Fill), dock.padding(padding::all(space::SMALL).top(space::TIGHT))]
+            .into()
+    }
+}
+
+fn suggestions<'a>(prompts: [(Icon, &'static str); 3]) -> Element<'a, Message> {
+    let suggestion = |(symbol, prompt)| {
+        let content = row![icon(symbol), label::body(prompt)].spacing(space::SMALL).align_y(Center);
+        let line =
+            button::list_row(content, false).padding(space::SMALL).on_press(Message::Suggested(prompt));
+        button::focusable(container(line).style(surface::raised), Message::Suggested(prompt))
+    };
+    let words = column![
+        label::strong("Ask about your notes").size(size::PROSE),
+        label::muted(
+            "The assistant can search, read and edit them. Every edit can be reviewed and reverted."
+        )
+        .center(),
+    ];
+    let content = column![
+        icon(Icon::Sparkles).size(size::DISPLAY).style(label::toned(Tone::Faint)),
+        words.spacing(space::TIGHT).align_x(Center),
+        widget::column(prompts.map(suggestion)).spacing(space::TIGHT + space::HAIR),
+    ];
+    center(content.spacing(space::MEDIUM).align_x(Center).max_width(SUGGESTIONS_WIDTH))
+        .padding(space::LARGE)
+        .clip(true)
+        .into()
+}

@@ -1,0 +1,57 @@
+//! Joins the assistant to the vault that it works beside.
+
+use iced::widget::stack;
+use iced::{Element, Task, Theme};
+
+use super::{Message, Screen, Shell};
+use crate::agent::{self, Action};
+use crate::command::InWorkspace;
+use crate::panes::slot;
+use crate::workspace::{self, Workspace};
+
+impl Shell {
+    pub(super) fn update_agent(&mut self, message: agent::Message) -> Task<Message> {
+        let (Screen::Workspace(workspace), Some(agent)) = (&mut self.screen, &mut self.agent) else {
+            return Task::none();
+        };
+        match agent.update(message, workspace) {
+            Action::Run(task) => task.map(Message::Agent),
+            Action::ShowPanel(task) => {
+                self.saved.panes.assistant.open = true;
+                task.map(Message::Agent)
+            }
+            Action::AfterSaving(message) => self.after_saving(Message::Agent(message)),
+            Action::FocusNote => self.run(InWorkspace::FocusNote.into()),
+            Action::Review(id) => workspace.open_review(id).map(Message::Workspace),
+            Action::Follow(link) => self.in_workspace(|workspace| workspace.follow_from_reply(link)),
+            Action::Accept(id) => self.perform(workspace::Action::Accept(id)),
+            Action::Reject(id) => self.perform(workspace::Action::Reject(id)),
+            Action::Problem(problem) => self.perform(workspace::Action::Problem(problem)),
+        }
+    }
+
+    pub(super) fn settle_agent(&mut self) {
+        match (&self.screen, &mut self.agent) {
+            (Screen::Workspace(workspace), Some(agent)) => agent.settle(workspace),
+            _ => self.agent = None,
+        }
+    }
+
+    pub(super) fn assistant<'a>(&'a self, workspace: &Workspace, theme: &Theme) -> Element<'a, Message> {
+        slot(self.agent.as_ref().map(|agent| agent.view(workspace, theme).map(Message::Agent)))
+    }
+
+    /// The open note, under Inline Assist.
+    pub(super) fn assisted_page<'a>(
+        &'a self,
+        workspace: &'a Workspace,
+        theme: &Theme,
+    ) -> Element<'a, Message> {
+        let layer = self.agent.as_ref().and_then(|agent| agent.inline_layer(workspace));
+        stack![
+            workspace.page(theme).map(Message::Workspace),
+            slot(layer.map(|layer| layer.map(Message::Agent)))
+        ]
+        .into()
+    }
+}
