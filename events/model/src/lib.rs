@@ -17,6 +17,7 @@ pub mod note;
 pub mod preset;
 pub mod profile;
 pub mod route;
+pub mod run;
 pub mod terminal_command;
 #[cfg(test)]
 mod testing;

@@ -1,0 +1,5 @@
+//! One execution of a workflow.
+
+mod kind;
+
+pub use kind::{Mode, StepKind};
