@@ -1,6 +1,7 @@
 //! Turns a file or pasted pixels into an image that is fit to send: upright, within the limits, and
 //! encoded afresh from its pixels, so that no metadata comes along.
 
+mod clipboard;
 mod decode;
 mod encode;
 mod error;
@@ -46,6 +47,14 @@ struct Decoded {
 }
 
 impl ImageSource {
+    /// What to call it on screen. It must never be saved.
+    pub fn name(&self) -> String {
+        match self {
+            Self::File(path) => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
+            Self::Rgba { .. } => "Pasted image".into(),
+        }
+    }
+
     /// Waits for the disk, and takes a processor and several frames of memory while it runs.
     pub fn normalise(self) -> Result<Normalised, ImageError> {
         let Decoded { mut pixels, orientation, target } = match self {

@@ -32,6 +32,8 @@ pub enum ImageError {
     Truncated,
     #[error("The image is damaged: {0}. Export it again.")]
     Malformed(String),
+    #[error("The clipboard cannot be read: {0}.")]
+    Clipboard(String),
     #[error("The image could not be encoded: {0}.")]
     Encoding(String),
 }

@@ -77,8 +77,9 @@ async fn attach(
     anyhow::ensure!(files.len() <= TURN_IMAGES_MAX, Refusal::TooManyImages);
     let mut images = Vec::new();
     for file in files {
-        let name = render::line(&file.file_name().unwrap_or(file.as_os_str()).to_string_lossy());
-        let attached = engine.attach_image(conversation, &images, ImageSource::File(file.clone())).await;
+        let source = ImageSource::File(file.clone());
+        let name = render::line(&source.name());
+        let attached = engine.attach_image(conversation, &images, source).await;
         let image = attached.with_context(|| format!("Cannot attach {name}"))?;
         if image.descriptor.scaled {
             console.progress(
