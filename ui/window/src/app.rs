@@ -15,6 +15,7 @@ use iced::theme::Mode;
 use iced::widget::container;
 use iced::{Element, Size, Subscription, Task, Theme, event, system, window};
 
+use crate::agent;
 use crate::background::blocking;
 use crate::command::Command;
 use crate::saved::Appearance;
@@ -151,6 +152,9 @@ impl App {
             }
             iced::Event::Window(window::Event::Focused) => Some(Message::Focused),
             iced::Event::Window(window::Event::Unfocused) => Some(Message::Unfocused),
+            iced::Event::Window(window::Event::FileDropped(path)) => {
+                Some(Message::Shell(shell::Message::Agent(agent::Message::FileDropped(path))))
+            }
             iced::Event::Window(window::Event::CloseRequested) => Some(Message::CloseRequested),
             _ => None,
         });

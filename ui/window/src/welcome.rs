@@ -145,7 +145,7 @@ async fn browse() -> Option<PathBuf> {
 }
 
 /// A path as people type or paste it: with `~`, blanks around it, or the quotes a file manager adds.
-fn expand(typed: &str, home: Option<PathBuf>) -> PathBuf {
+pub fn expand(typed: &str, home: Option<PathBuf>) -> PathBuf {
     let path = Path::new(typed.trim().trim_matches(['"', '\'']));
     match (path.strip_prefix("~"), home) {
         (Ok(rest), Some(home)) => home.join(rest),

@@ -6,7 +6,7 @@ use iced::{Task, clipboard};
 
 use super::composer::{self, Activity, Menu, Request};
 use super::dialogs::Dialog;
-use super::{Action, Agent, Message, Surface, transcript};
+use super::{Action, Agent, Message, Surface, images, transcript};
 use crate::command::InAssistant;
 use crate::workspace::Workspace;
 
@@ -16,7 +16,7 @@ impl Agent {
         let (transcript, activity) = (self.reader.transcript(), self.destination.activity);
         match command {
             Focus | NewThread | Threads | RunWith | Permissions => true,
-            AddContext => self.destination.obstacle.is_none(),
+            AddContext | AddImage => self.destination.obstacle.is_none(),
             InlineAssist => workspace.can_assist_inline(),
             Stop => activity == Activity::Working,
             ForceStop => activity == Activity::Stopping,
@@ -34,6 +34,7 @@ impl Agent {
         let last = self.reader.transcript().turns.last().cloned();
         let in_composer = match command {
             AddContext => composer::Message::Asked(Request::AddContext { typed: false }),
+            AddImage => composer::Message::Images(images::Message::AskedFor),
             RunWith => composer::Message::MenuOpened(Menu::RunWith),
             Permissions => composer::Message::MenuOpened(Menu::Permissions),
             Stop => return self.grant(surface, Request::Stop, workspace),

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
-use daybook_engine::Engine;
+use daybook_engine::{Engine, ImageSource};
 use daybook_look::{Icon, Tone, button, field, label, space};
 use daybook_model::ConversationId;
 use daybook_model::preset::Preset;
@@ -14,16 +14,18 @@ use directories::UserDirs;
 use iced::widget::{column, operation, row};
 use iced::{Center, Element, Task};
 
-use super::{Agent, Message as Outer, Surface};
+use super::{Agent, Message as Outer, Surface, images};
 use crate::background::blocking;
 use crate::dialog::{self, FIRST};
 use crate::picker::{self, Item, Picker};
+use crate::welcome::expand;
 use crate::workspace::Workspace;
 
 const NOTES_LISTED: usize = 100;
 
 pub enum Dialog {
     Context { surface: Surface, typed: bool, picker: Picker<NotePath> },
+    Image { surface: Surface, path: String },
     Raise(Raise),
     Rename { id: ConversationId, title: String },
     Delete { id: ConversationId, title: String },
@@ -44,6 +46,7 @@ pub enum Message {
     Picker(picker::Message),
     Typed(String),
     Browse,
+    ImagesChosen(Vec<ImageSource>),
     Exported(Result<(), String>),
     Confirmed,
     Dismissed,
@@ -81,6 +84,12 @@ impl Agent {
                     cancel().id(FIRST),
                     button::primary("Turn on"),
                 )
+            }
+            Dialog::Image { path, .. } => {
+                let place = row![input(path), button::secondary("Browse…").on_press(Message::Browse)];
+                let words = "Type the path of a PNG, JPEG or WebP file. You can also paste an image into the prompt, or drop files on the window.";
+                let body = column![label::muted(words), place.spacing(space::SMALL).align_y(Center)];
+                ("Add an image".into(), body.spacing(space::MEDIUM).into(), cancel(), button::primary("Add"))
             }
             Dialog::Rename { title, .. } => {
                 ("Rename the conversation".into(), input(title).into(), cancel(), button::primary("Rename"))
@@ -134,10 +143,25 @@ impl Agent {
             (Message::Picker(message), _) => self.update_picker(message, workspace),
             (
                 Message::Typed(typed),
-                Some(Dialog::Rename { title: text, .. } | Dialog::Export { path: text, .. }),
+                Some(
+                    Dialog::Rename { title: text, .. }
+                    | Dialog::Export { path: text, .. }
+                    | Dialog::Image { path: text, .. },
+                ),
             ) => {
                 *text = typed;
                 Task::none()
+            }
+            (Message::Browse, Some(Dialog::Image { .. })) => Task::future(images::browse())
+                .and_then(|chosen| Task::done(Outer::Dialog(Message::ImagesChosen(chosen)))),
+            (Message::Confirmed, Some(Dialog::Image { path, .. })) if path.trim().is_empty() => Task::none(),
+            (Message::Confirmed, Some(Dialog::Image { path, .. })) => {
+                let typed = vault.root().join(expand(path, std::env::home_dir()));
+                self.update_dialog(Message::ImagesChosen(vec![ImageSource::File(typed)]), workspace)
+            }
+            (Message::ImagesChosen(chosen), &mut Some(Dialog::Image { surface, .. })) => {
+                self.dialog = None;
+                self.update_images(surface, images::Message::Added(chosen))
             }
             (Message::Browse, Some(Dialog::Export { id, path, .. })) => {
                 Task::perform(browse(engine, *id, path.trim().into()), exported)

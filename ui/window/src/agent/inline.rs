@@ -105,6 +105,7 @@ impl Agent {
             return selected.filter(|_| workspace.can_assist_inline()).map(toolbar);
         };
         let selected = selected.filter(|_| inline.is_about_selection(workspace));
+        let room = ROOM + inline.composer.tray.height(inline.composer.images());
         let layer = responsive(move |page| {
             let prompt = opaque(container(self.inline_prompt(inline)).max_width(WIDTH));
             let left = selected
@@ -114,10 +115,10 @@ impl Agent {
             let margins = Padding { left, ..Padding::new(space::LARGE) };
             let layer = container(prompt).width(Fill).height(Fill);
             match selected.map(|area| (area.y - space::SMALL, area.y + area.height + space::SMALL)) {
-                Some((_, below)) if below + ROOM <= page.height && self.destination.obstacle.is_none() => {
+                Some((_, below)) if below + room <= page.height && self.destination.obstacle.is_none() => {
                     layer.padding(margins.top(below))
                 }
-                Some((above, _)) if above >= ROOM && self.destination.obstacle.is_none() => {
+                Some((above, _)) if above >= room && self.destination.obstacle.is_none() => {
                     layer.padding(margins.bottom(page.height - above)).align_bottom(Fill)
                 }
                 _ => layer.padding(margins).align_bottom(Fill),
@@ -140,12 +141,13 @@ impl Agent {
         let Some(selection) = workspace.selection() else { return Task::none() };
         if self.inline.as_ref().is_none_or(|inline| inline.selection != selection) {
             let unsent = self.inline.take().filter(|inline| inline.sent.is_none());
+            let unsent = unsent.map(|inline| inline.composer.draft()).unwrap_or_default();
             let composer = Composer::new(Draft {
-                text: unsent.map(|inline| inline.composer.draft().text).unwrap_or_default(),
+                text: unsent.text,
+                images: unsent.images,
                 notes: vec![selection.path.clone()],
                 selection: Some(selection.clone()),
                 inline: true,
-                ..Draft::default()
             });
             self.inline = Some(Inline { composer, selection, sent: None });
         }

@@ -7,6 +7,7 @@ mod commands;
 mod composer;
 mod conversation;
 mod dialogs;
+mod images;
 mod inline;
 mod notify;
 mod routes;
@@ -14,6 +15,8 @@ mod threads;
 pub mod transcript;
 mod turns;
 mod view;
+
+use std::path::PathBuf;
 
 use daybook_backends::routes::{LocalServer, ProviderVariables};
 use daybook_editor::Link;
@@ -83,6 +86,7 @@ pub enum Message {
     Open(ConversationId),
     Suggested(&'static str),
     Menu(bool),
+    FileDropped(PathBuf),
     WindowFocused(bool),
     Failed(String),
 }
@@ -151,6 +155,7 @@ impl Agent {
             Message::Composer(surface, message) => return self.update_composer(surface, message, workspace),
             Message::Threads(message) => return self.update_threads(message, workspace),
             Message::Inline(message) => return self.update_inline(message, workspace),
+            Message::FileDropped(path) => return self.drop_file(path, workspace),
             Message::HandedOver(id) => return Action::Review(id),
             Message::Failed(problem) => return Action::Problem(problem),
             Message::Transcript(transcript) => self.show_transcript(*transcript, workspace),
@@ -186,6 +191,7 @@ impl Agent {
     /// Brings what is derived into line with the last message, whoever it was for.
     pub fn settle(&mut self, workspace: &Workspace) {
         self.describe_destination();
+        self.reader.leases = self.destination.leases.clone();
         self.inline.take_if(|inline| inline.is_abandoned(workspace));
     }
 
@@ -224,7 +230,15 @@ impl Agent {
                 Action::Run(task.map(move |message| Message::Composer(surface, message)))
             }
             composer::Action::Edited => Action::Run(self.draft_edited()),
+            composer::Action::Images(message) => Action::Run(self.update_images(surface, message)),
             composer::Action::Ask(request) => self.grant(surface, request, workspace),
+        }
+    }
+
+    fn composer(&self, surface: Surface) -> &Composer {
+        match &self.inline {
+            Some(inline) if surface == Surface::Inline => &inline.composer,
+            _ => &self.composer,
         }
     }
 

@@ -72,6 +72,8 @@ impl Agent {
         let destination = &mut self.destination;
         (destination.obstacle, destination.lock) = (obstacle, lock);
         destination.route = self.overview.settings.route();
+        // From the engine, since news of an attached image can overtake the overview that holds its lease.
+        destination.leases = self.engine.overview().images;
         destination.ceiling = self.overview.ceiling;
         destination.policy = self.overview.ceiling.capping(transcript.policy);
         destination.activity = match transcript.active().map(|turn| turn.status()) {

@@ -138,9 +138,11 @@ impl Agent {
     }
 
     fn send(&mut self, surface: Surface, workspace: &Workspace) -> Action {
-        if self.composer_mut(surface).is_blank() || self.destination.obstacle.is_some() {
+        if self.composer_mut(surface).tray.hold_send() || !self.composer(surface).can_send(&self.destination)
+        {
             return Action::Run(Task::none());
         }
+        self.composer_mut(surface).tray.dismiss_all();
         let displaced = self.reader.transcript().queued.clone().map(|queued| queued.draft);
         let draft = match &mut self.inline {
             Some(inline) if surface == Surface::Inline => match inline.send(self.reader.transcript()) {

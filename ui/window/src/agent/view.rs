@@ -86,7 +86,8 @@ impl Agent {
                 .on_press(Message::Command(InAssistant::Unqueue));
             let content = row![
                 label::chip(Tone::Accent, Some(Icon::Clock), "Next"),
-                elided(&queued.draft.text).tone(Tone::Muted),
+                elided(if queued.draft.text.trim().is_empty() { "Image" } else { &queued.draft.text })
+                    .tone(Tone::Muted),
                 remove
             ];
             content.spacing(space::SMALL).align_y(Center).padding(padding::bottom(space::TIGHT))

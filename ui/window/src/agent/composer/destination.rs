@@ -3,6 +3,7 @@
 use daybook_backends::routes::{LocalServer, Unavailable};
 use daybook_model::profile::Policy;
 use daybook_model::route::{Provider, Route};
+use daybook_projections::Leases;
 
 #[derive(Default)]
 pub struct Destination {
@@ -17,6 +18,8 @@ pub struct Destination {
     /// Why the route and keys cannot be changed just now.
     pub lock: Option<&'static str>,
     pub activity: Activity,
+    /// The images that can still be sent.
+    pub leases: Leases,
 }
 
 #[derive(Clone)]

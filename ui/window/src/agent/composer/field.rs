@@ -6,6 +6,7 @@ use iced::keyboard::key::Named;
 use iced::widget::text_editor::{Action, Binding, Content, Edit, KeyPress, Motion, Status};
 
 use super::{Message, Request};
+use crate::agent::images::Message::{PasteBegan, PasteEnded};
 
 /// The stock editor takes time quadratic in the lines of one paste, so a longer one rebuilds the field.
 const PASTE_IN_PLACE_BYTES_MAX: usize = 32 * 1024;
@@ -15,7 +16,11 @@ pub fn binding(press: KeyPress) -> Option<Binding<Message>> {
     if is_enter && !press.modifiers.shift() {
         return Some(Binding::Custom(Message::Asked(Request::Send)));
     }
-    Binding::from_key_press(press)
+    let around = |message| Binding::Custom(Message::Images(message));
+    Some(match Binding::from_key_press(press)? {
+        Binding::Paste => Binding::Sequence(vec![around(PasteBegan), Binding::Paste, around(PasteEnded)]),
+        binding => binding,
+    })
 }
 
 /// With the caret at the end.

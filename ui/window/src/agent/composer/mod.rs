@@ -12,6 +12,7 @@ use std::ops::Range;
 
 use daybook_engine::Error;
 use daybook_look::list::List;
+use daybook_model::image_lease::Image;
 use daybook_model::preset::Preset;
 use daybook_model::profile::Policy;
 use daybook_model::route::{Provider, Route};
@@ -25,12 +26,15 @@ pub use choices::Menu;
 pub use destination::{Activity, Destination, Obstacle};
 use status::Setup;
 
+use super::images::{self, Tray};
+
 pub struct Composer {
     /// Of the message field, or of what a status card puts in its place.
     id: Id,
     content: text_editor::Content,
     /// All of the draft but its text.
     attached: Draft,
+    pub tray: Tray,
     /// The offers of context that the user has turned down.
     declined: Offer,
     menu: Option<Menu>,
@@ -60,6 +64,7 @@ pub enum Message {
     Highlighted(usize),
     MenuScrolled(f32),
     Setup(status::Message),
+    Images(images::Message),
     ProblemDismissed,
     Asked(Request),
 }
@@ -68,6 +73,7 @@ pub enum Action {
     Run(Task<Message>),
     /// The draft has changed.
     Edited,
+    Images(images::Message),
     Ask(Request),
 }
 
@@ -104,6 +110,7 @@ impl Composer {
             id: Id::unique(),
             content: text_editor::Content::new(),
             attached: Draft { inline: draft.inline, ..Draft::default() },
+            tray: Tray::default(),
             declined: Offer::default(),
             menu: None,
             highlighted: 0,
@@ -126,6 +133,19 @@ impl Composer {
 
     pub fn is_blank(&self) -> bool {
         self.attached.images.is_empty() && self.content.lines().all(|line| line.text.trim().is_empty())
+    }
+
+    pub fn can_send(&self, destination: &Destination) -> bool {
+        let is_clear = destination.obstacle.is_none() && Tray::obstacle(self.images(), destination).is_none();
+        is_clear && !self.is_blank()
+    }
+
+    pub fn images(&self) -> &[Image] {
+        &self.attached.images
+    }
+
+    pub fn images_mut(&mut self) -> &mut Vec<Image> {
+        &mut self.attached.images
     }
 
     /// The part of an offer that would be sent.
@@ -212,6 +232,7 @@ impl Composer {
             }
             Message::MenuScrolled(offset) => self.list.offset = offset,
             Message::Setup(message) => self.setup.update(message),
+            Message::Images(message) => return Action::Images(message),
             Message::ProblemDismissed => self.problem = None,
             Message::Asked(request) => {
                 (self.menu, self.problem) = (None, None);
@@ -224,7 +245,10 @@ impl Composer {
     fn edit(&mut self, action: text_editor::Action) -> Action {
         let is_edit = action.is_edit();
         match action {
-            text_editor::Action::Edit(text_editor::Edit::Paste(text)) => self.insert(&text),
+            text_editor::Action::Edit(text_editor::Edit::Paste(text)) => match &mut self.tray.pasted {
+                Some(held) => held.push_str(&text),
+                None => self.insert(&text),
+            },
             text_editor::Action::Edit(text_editor::Edit::Insert('@'))
                 if field::begins_word(&self.content) =>
             {

@@ -13,6 +13,7 @@ use iced::{Center, Element, Fill, padding};
 use super::choices::{Choice, ROW_HEIGHT};
 use super::{Activity, Composer, Destination, Menu, Message, Offer, Request, field};
 use crate::agent::chip::Chip;
+use crate::agent::images;
 use crate::command::{Command, InAssistant};
 use crate::panes::slot;
 
@@ -43,7 +44,11 @@ impl Composer {
                     .style(daybook_look::field::bare_editor)
                     .key_binding(field::binding)
                     .on_action(Message::Edited);
-                container(column![self.chips(offer), field].spacing(space::TIGHT))
+                let images =
+                    self.tray.view(self.images(), destination).map(|cards| cards.map(Message::Images));
+                // One child with or without cards, so that the field keeps its place and with it the keyboard.
+                let attached = column![self.chips(offer), images].spacing(space::TIGHT + space::HAIR);
+                container(column![attached, field].spacing(space::TIGHT))
             }
         };
         let problem = self.problem.as_deref().map(|problem| {
@@ -81,7 +86,9 @@ impl Composer {
         });
         let add = Chip::new(Icon::AtSign, "Add context")
             .on_press(Some(Message::Asked(Request::AddContext { typed: false })));
-        let chips = offered.into_iter().chain(notes).chain(selected).chain(kept).chain([add]);
+        let add_image = Chip::new(Icon::ImagePlus, "Add image")
+            .on_press(Some(Message::Images(images::Message::AskedFor)));
+        let chips = offered.into_iter().chain(notes).chain(selected).chain(kept).chain([add, add_image]);
         widget::row(chips.map(Element::from)).spacing(space::TIGHT).wrap().into()
     }
 
@@ -126,7 +133,7 @@ impl Composer {
                 Some(button::danger("Force stop").on_press(Message::Asked(Request::ForceStop)))
             }
         };
-        let can_send = destination.obstacle.is_none() && !self.is_blank();
+        let can_send = self.can_send(destination);
         let name = if destination.activity == Activity::Idle { "Send" } else { "Queue as the next turn" };
         let send = (stop.is_none() || (can_send && !self.attached.inline)).then(|| {
             button::icon(Icon::ArrowUp, name)

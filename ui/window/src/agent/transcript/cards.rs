@@ -2,6 +2,7 @@
 
 use daybook_backends::catalog;
 use daybook_look::{Icon, Tone, button, elided, icon, label, palette, radius, size, space, surface};
+use daybook_model::ImageId;
 use daybook_model::chat::{FailureKind, Usage};
 use daybook_model::turn::{Outcome, Status};
 use daybook_projections::{ToolCard, TurnView};
@@ -13,15 +14,17 @@ use super::rows::Row;
 use super::scroll::Place;
 use super::{Message, Reader, Request};
 use crate::agent::chip::Chip;
+use crate::agent::images;
 use daybook_editor::Link;
 
 impl Reader {
     pub(super) fn row<'a>(&'a self, place: Place, theme: &Theme) -> Element<'a, Message> {
         let entry = &self.entries[place.turn];
         let toggle = |part| Message::Toggled { turn: place.turn, part };
+        let is_retained = |id| self.leases.of(self.transcript.id).any(|(held, _)| held == id);
         let content = match entry.rows()[place.row] {
             Row::Line(ref line, speaker) => self.line(place, line, speaker, theme),
-            Row::Context => context(&entry.turn, theme),
+            Row::Context => context(&entry.turn, is_retained, theme),
             Row::Thought { part } => {
                 let is_thinking = !entry.turn.has_ended() && part + 1 == entry.turn.parts.len();
                 let name = if is_thinking { "Thinking…" } else { "Thoughts" };
@@ -111,16 +114,22 @@ fn explain(outcome: Outcome, turn: &TurnView) -> Option<(Tone, Icon, &str)> {
     Some((tone, symbol, turn.detail.as_deref().unwrap_or(usual)))
 }
 
-fn context<'a>(turn: &'a TurnView, theme: &Theme) -> Element<'a, Message> {
+fn context<'a>(
+    turn: &'a TurnView,
+    is_retained: impl Fn(ImageId) -> bool,
+    theme: &Theme,
+) -> Element<'a, Message> {
     let draft = &turn.prompt.draft;
     let open = |path: &str| Some(Message::LinkClicked(Link::Note(format!("/{path}"))));
     let inline = draft.inline.then(|| Chip::new(Icon::Sparkles, "Inline Assist"));
     let notes = draft.notes.iter().map(|path| Chip::note(path).on_press(open(path)));
     let selection = draft.selection.as_ref().map(|selection| Chip::selection(&selection.text));
     let chips: Vec<_> = inline.into_iter().chain(notes).chain(selection).map(Element::from).collect();
-    let top = if chips.is_empty() { 0.0 } else { space::TIGHT };
-    let chips = widget::row(chips).spacing(space::TIGHT).wrap();
-    let bottom = shaded(chips, palette(theme).tint(Tone::Accent), border::bottom(radius::CARD));
+    let top = if chips.is_empty() && draft.images.is_empty() { 0.0 } else { space::TIGHT };
+    let chips = (!chips.is_empty()).then(|| widget::row(chips).spacing(space::TIGHT).wrap());
+    let images = draft.images.iter().map(|image| images::sent(image, is_retained(image.id)));
+    let attached = widget::column(images).push(chips).spacing(space::TIGHT);
+    let bottom = shaded(attached, palette(theme).tint(Tone::Accent), border::bottom(radius::CARD));
     let bottom =
         bottom.padding(padding::horizontal(space::MEDIUM).top(top).bottom(radius::CARD - space::HAIR));
     container(bottom).padding(padding::bottom(space::HAIR)).into()

@@ -18,7 +18,7 @@ use daybook_editor::Link;
 use daybook_look::keys::{Code, Press, When, keys};
 use daybook_look::{Icon, button, elided, size, space, surface};
 use daybook_model::{ApprovalId, TurnId};
-use daybook_projections::{History, ReviewView, Transcript};
+use daybook_projections::{History, Leases, ReviewView, Transcript};
 use iced::advanced::mouse::click;
 use iced::keyboard::Modifiers;
 use iced::keyboard::key::Named;
@@ -39,6 +39,8 @@ const ARROW_STEP: f32 = 42.0;
 /// The screen that shows one conversation.
 #[derive(Default)]
 pub struct Reader {
+    /// Tells which of its images are still in memory.
+    pub leases: Leases,
     transcript: Transcript,
     entries: Vec<Entry>,
     /// The oldest turn that the model is still reminded of, once earlier ones no longer fit.
