@@ -14,3 +14,5 @@ mod recovery;
 mod sharing;
 mod support;
 mod turns;
+#[cfg(target_os = "linux")]
+mod window;
