@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use daybook_look::{Palette, Tone, font, label, palette, radius, size, space};
+use daybook_look::{Palette, Tone, elided, font, label, palette, radius, size, space};
 use daybook_markdown::diff::{self, Kind, Line};
 use daybook_model::Proposal;
 use iced::widget::text::Wrapping;
@@ -85,8 +85,15 @@ fn line_view<'a, Message: 'a>(line: &'a Line, length: usize, colors: &Palette) -
         .size(size::CAPTION)
         .line_height(1.5)
         .wrapping(Wrapping::WordOrGlyph)
-        .color(if line.kind == Kind::Context { colors.text_muted } else { colors.text })
+        .color(colors.text)
         .width(Fill);
+    // An unchanged paragraph only says where the change is, and its beginning does that.
+    let words: Element<'a, Message> = match line.kind {
+        Kind::Context => container(elided(&line.text).font(font::MONO).size(size::CAPTION).tone(Tone::Muted))
+            .padding([1, 0])
+            .into(),
+        Kind::Removed | Kind::Added => words.into(),
+    };
     let margin = |content: String, tone| {
         label::code(content).line_height(1.5).wrapping(Wrapping::None).style(label::toned(tone))
     };

@@ -61,7 +61,7 @@ impl<'a, Message: Clone + 'a> From<Chip<'a, Message>> for Element<'a, Message> {
             .center_y(HEIGHT)
             .padding([0.0, space::TIGHT + space::HAIR])
             .style(|theme| {
-                let outline = border::rounded(radius::CONTROL).width(1).color(palette(theme).border);
+                let outline = border::rounded(radius::CONTROL).width(1).color(palette(theme).pressed);
                 container::background(palette(theme).raised).border(outline)
             });
         match chip.on_press {

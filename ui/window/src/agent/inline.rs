@@ -68,9 +68,14 @@ impl Inline {
         self.sent.take_if(|sent| sent.draft == *draft).is_some() || self.composer.draft() == *draft
     }
 
-    /// The user went back to the note without having typed anything.
-    pub fn is_abandoned(&self, workspace: &Workspace) -> bool {
-        self.sent.is_none() && self.composer.is_blank() && !self.is_about_selection(workspace)
+    /// The user has gone back to the note, and closing loses nothing.
+    pub fn is_abandoned(&self, workspace: &Workspace, transcript: &Transcript) -> bool {
+        !self.is_about_selection(workspace)
+            && match self.phase(transcript) {
+                Phase::Drafting => self.composer.is_blank(),
+                Phase::Ended(turn) => turn.prompt.draft == self.composer.draft(),
+                Phase::Sending | Phase::Queued | Phase::Working(_) => false,
+            }
     }
 
     fn is_about_selection(&self, workspace: &Workspace) -> bool {
@@ -164,9 +169,10 @@ impl Agent {
     pub(super) fn update_inline(&mut self, message: Message, workspace: &Workspace) -> Action {
         match (message, self.inline_phase()) {
             (Message::Retry, _) => self.grant(Surface::Inline, Request::Send, workspace),
-            (Message::Escaped, Some(Phase::Sending | Phase::Queued | Phase::Working(_))) => {
+            (Message::Escaped, Some(Phase::Queued | Phase::Working(_))) => {
                 self.grant(Surface::Inline, Request::Stop, workspace)
             }
+            (Message::Escaped, Some(Phase::Sending)) => Action::Run(Task::none()),
             (Message::Escaped, _) => {
                 self.inline = None;
                 Action::FocusNote

@@ -138,7 +138,7 @@ impl Agent {
             || before.keys_version != self.overview.keys_version;
         let notice = notify::notice(&before, &self.overview).filter(|_| !self.is_window_focused);
         Task::batch([
-            if routes_changed { self.resolve() } else { Task::none() },
+            if routes_changed { self.reconsider() } else { Task::none() },
             if before.threads_version == self.overview.threads_version {
                 Task::none()
             } else {
@@ -192,7 +192,7 @@ impl Agent {
     pub fn settle(&mut self, workspace: &Workspace) {
         self.describe_destination();
         self.reader.leases = self.destination.leases.clone();
-        self.inline.take_if(|inline| inline.is_abandoned(workspace));
+        self.inline.take_if(|inline| inline.is_abandoned(workspace, self.reader.transcript()));
     }
 
     fn update_reader(&mut self, message: transcript::Message) -> Action {

@@ -20,7 +20,7 @@ pub struct Routing {
     /// A turn whose failure the user has since done something about.
     forgiven: Option<TurnId>,
     /// The composer to give the keyboard back to, since a card may take its field's place or leave it.
-    returns_to: Option<Surface>,
+    pub returns_to: Option<Surface>,
     /// Dropping it abandons a check that a later one has overtaken.
     _checking: Option<task::Handle>,
 }
@@ -38,10 +38,9 @@ impl Agent {
     }
 
     /// Looks again after the user has changed something.
-    pub(super) fn reconsider(&mut self, surface: Surface) -> Task<Message> {
+    pub(super) fn reconsider(&mut self) -> Task<Message> {
         self.routing.forgiven =
             self.reader.transcript().turns.last().filter(|turn| turn.has_ended()).map(|turn| turn.id);
-        self.routing.returns_to = Some(surface);
         self.resolve()
     }
 

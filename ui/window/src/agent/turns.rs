@@ -116,7 +116,8 @@ impl Agent {
     pub(super) fn answered(&mut self, surface: Surface, outcome: Result<(), Error>) -> Task<Message> {
         let succeeded = outcome.is_ok();
         self.composer_mut(surface).answered(outcome);
-        if succeeded { self.reconsider(surface) } else { Task::none() }
+        self.routing.returns_to = succeeded.then_some(surface);
+        if succeeded { self.reconsider() } else { Task::none() }
     }
 
     pub(super) fn unqueue(&mut self) -> Task<Message> {
@@ -137,6 +138,14 @@ impl Agent {
         })
     }
 
+    /// Nothing is offered from a folder that is hidden from the assistant.
+    pub(super) fn offer(&self, workspace: &Workspace) -> Offer {
+        let hidden = self.overview.settings.access().hidden;
+        let note =
+            workspace.readable_note().filter(|note| !hidden.iter().any(|folder| folder.contains(note)));
+        Offer { note: note.cloned(), selection: note.and(workspace.selected_range()) }
+    }
+
     fn send(&mut self, surface: Surface, workspace: &Workspace) -> Action {
         if self.composer_mut(surface).tray.hold_send() || !self.composer(surface).can_send(&self.destination)
         {
@@ -150,7 +159,7 @@ impl Agent {
                 None => return Action::Run(Task::none()),
             },
             _ => {
-                let draft = self.composer.prompt(&offer(workspace), || workspace.selection());
+                let draft = self.composer.prompt(&self.offer(workspace), || workspace.selection());
                 self.composer.clear();
                 draft
             }
@@ -179,8 +188,4 @@ impl Agent {
     {
         Task::perform(work(self.engine.clone()), move |outcome| Message::Answered(surface, outcome))
     }
-}
-
-pub(super) fn offer(workspace: &Workspace) -> Offer {
-    Offer { note: workspace.readable_note().cloned(), selection: workspace.selected_range() }
 }

@@ -8,7 +8,6 @@ use iced::{Center, Element, Fill, Theme, padding};
 
 use super::composer::Activity;
 use super::threads::TOOLS;
-use super::turns::offer;
 use super::{Agent, Message, Surface};
 use crate::command::{Command, InAssistant};
 use crate::panes::slot;
@@ -72,13 +71,12 @@ impl Agent {
     }
 
     fn conversation<'a>(&'a self, workspace: &Workspace, theme: &Theme) -> Element<'a, Message> {
-        let (transcript, offer) = (self.reader.transcript(), offer(workspace));
+        let (transcript, offer) = (self.reader.transcript(), self.offer(workspace));
         let reading = match transcript.turns.is_empty() {
             false => self.reader.view(theme).map(Message::Reader),
-            true if self.open.is_loaded && self.destination.obstacle.is_none() => {
-                suggestions(if offer.note.is_some() { ABOUT_A_NOTE } else { ABOUT_THE_VAULT })
-            }
-            true => widget::space().into(),
+            true if !self.open.is_loaded => widget::space().into(),
+            true if self.destination.obstacle.is_some() => suggestions(&[]),
+            true => suggestions(if offer.note.is_some() { &ABOUT_A_NOTE } else { &ABOUT_THE_VAULT }),
         };
         let queued = transcript.queued.as_ref().map(|queued| {
             let remove = Command::from(InAssistant::Unqueue)
@@ -105,7 +103,7 @@ impl Agent {
     }
 }
 
-fn suggestions<'a>(prompts: [(Icon, &'static str); 3]) -> Element<'a, Message> {
+fn suggestions<'a>(prompts: &[(Icon, &'static str)]) -> Element<'a, Message> {
     let suggestion = |(symbol, prompt)| {
         let content = row![icon(symbol), label::body(prompt)].spacing(space::SMALL).align_y(Center);
         let line =
@@ -122,7 +120,7 @@ fn suggestions<'a>(prompts: [(Icon, &'static str); 3]) -> Element<'a, Message> {
     let content = column![
         icon(Icon::Sparkles).size(size::DISPLAY).style(label::toned(Tone::Faint)),
         words.spacing(space::TIGHT).align_x(Center),
-        widget::column(prompts.map(suggestion)).spacing(space::TIGHT + space::HAIR),
+        widget::column(prompts.iter().copied().map(suggestion)).spacing(space::TIGHT + space::HAIR),
     ];
     center(content.spacing(space::MEDIUM).align_x(Center).max_width(SUGGESTIONS_WIDTH))
         .padding(space::LARGE)

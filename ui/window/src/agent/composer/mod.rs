@@ -2,6 +2,7 @@
 //!
 //! It owns a draft and its menus. Its owner describes the [`Destination`] and carries out each [`Request`].
 
+mod caret;
 mod choices;
 mod destination;
 mod field;

@@ -11,7 +11,7 @@ use iced::widget::{self, column, container, row, text_editor};
 use iced::{Center, Element, Fill, padding};
 
 use super::choices::{Choice, ROW_HEIGHT};
-use super::{Activity, Composer, Destination, Menu, Message, Offer, Request, field};
+use super::{Activity, Composer, Destination, Menu, Message, Offer, Request, caret, field};
 use crate::agent::chip::Chip;
 use crate::agent::images;
 use crate::command::{Command, InAssistant};
@@ -125,8 +125,7 @@ impl Composer {
             Activity::Idle => None,
             Activity::Working => Some(
                 Command::from(InAssistant::Stop)
-                    .icon_button(Icon::Square)
-                    .selected(true)
+                    .hint(button::secondary("Stop"))
                     .on_press(Message::Asked(Request::Stop)),
             ),
             Activity::Stopping => {

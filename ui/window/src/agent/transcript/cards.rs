@@ -1,6 +1,7 @@
 //! The rows between a turn's words: its context, thoughts, tool calls and how it ended.
 
 use daybook_backends::catalog;
+use daybook_editor::Link;
 use daybook_look::{Icon, Tone, button, elided, icon, label, palette, radius, size, space, surface};
 use daybook_model::ImageId;
 use daybook_model::chat::{FailureKind, Usage};
@@ -15,7 +16,8 @@ use super::scroll::Place;
 use super::{Message, Reader, Request};
 use crate::agent::chip::Chip;
 use crate::agent::images;
-use daybook_editor::Link;
+
+const REMARK_WIDTH_MAX: f32 = 110.0;
 
 impl Reader {
     pub(super) fn row<'a>(&'a self, place: Place, theme: &Theme) -> Element<'a, Message> {
@@ -160,11 +162,13 @@ fn disclosure<'a>(
     is_open: bool,
     toggle: Message,
 ) -> Element<'a, Message> {
+    // A failure's cause gets a line of its own, since it is what the reader wants to know.
+    let (cause, remark) = if tone == Tone::Danger { (Some(remark), "") } else { (None, remark) };
+    let faint = |words| elided(words).size(size::CAPTION).tone(Tone::Faint);
     let content = row![
         icon(symbol).style(label::toned(tone)),
-        row![elided(name).shrink(), elided(remark).size(size::CAPTION).tone(Tone::Faint)]
-            .spacing(space::SMALL)
-            .align_y(Center),
+        column![elided(name), cause.map(faint)].width(Fill),
+        container(faint(remark).shrink()).max_width(REMARK_WIDTH_MAX),
         icon(if is_open { Icon::ChevronDown } else { Icon::ChevronRight }).style(label::toned(Tone::Faint)),
     ];
     let line =

@@ -5,7 +5,7 @@ use daybook_look::{
 };
 use iced::border::{self, Radius};
 use iced::widget::{self, Container, column, container, row};
-use iced::{Center, Color, Element, Fill, FillPortion, Shrink, Theme, padding};
+use iced::{Center, Color, Element, Fill, FillPortion, Theme, padding};
 
 use super::line::{Kind, Line, Marker, Start};
 use super::passage::{Face, Passage};
@@ -82,13 +82,22 @@ impl Reader {
         let margin = container(line.marker.map(|marker| marker_view(marker, face)))
             .align_right(line.indent.min(NESTING_SHOWN_MAX) as f32 * INDENT_WIDTH);
         let quotes = line.quotes + usize::from(speaker == Speaker::Thought);
-        let bars = (0..quotes.min(NESTING_SHOWN_MAX)).map(|_| {
-            let bar = shaded(widget::space(), colors.border_strong, Radius::default())
-                .width(space::HAIR)
-                .height(Fill);
-            container(bar).padding(padding::left(space::HAIR).right(space::SMALL)).into()
-        });
-        let body = widget::row(bars).push(margin).push(content).height(Shrink);
+        let quotes = quotes.min(NESTING_SHOWN_MAX);
+        let mut body: Element<'a, Message> =
+            row![margin, content].padding(padding::left(quotes as f32 * space::MEDIUM)).into();
+        if quotes > 0 {
+            let bar = || {
+                shaded(widget::space(), colors.border_strong, Radius::default())
+                    .width(space::HAIR)
+                    .height(Fill)
+                    .into()
+            };
+            body = widget::stack![
+                body,
+                widget::row((0..quotes).map(|_| bar())).spacing(space::MEDIUM - space::HAIR)
+            ]
+            .into();
+        }
         container(body).padding(padding::top(gap)).into()
     }
 

@@ -263,7 +263,9 @@ impl Widget<Message, Theme, Renderer> for Viewport<'_> {
             );
         }
         match event {
-            Event::Mouse(mouse::Event::ButtonReleased(mouse::Button::Left)) => {
+            Event::Mouse(mouse::Event::ButtonReleased(mouse::Button::Left))
+                if self.is_selecting || cursor.is_over(bounds) =>
+            {
                 shell.publish(Message::Released)
             }
             Event::Mouse(mouse::Event::ButtonPressed(mouse::Button::Left))

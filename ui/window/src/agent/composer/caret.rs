@@ -1,0 +1,93 @@
+//! Holds the stock editor's caret still, since blinking would redraw an idle window twice a second.
+
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use iced::advanced::widget::{Operation, Tree, tree};
+use iced::advanced::{Clipboard, Layout, Shell, Widget, layout, mouse, renderer};
+use iced::{Element, Event, Length, Rectangle, Renderer, Size, Theme, window};
+
+use super::Message;
+
+static EARLIEST_FRAME: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+struct SteadyCaret<'a>(Element<'a, Message>);
+
+pub fn steady<'a>(editor: impl Into<Element<'a, Message>>) -> Element<'a, Message> {
+    LazyLock::force(&EARLIEST_FRAME);
+    Element::new(SteadyCaret(editor.into()))
+}
+
+impl Widget<Message, Theme, Renderer> for SteadyCaret<'_> {
+    fn tag(&self) -> tree::Tag {
+        self.0.as_widget().tag()
+    }
+
+    fn state(&self) -> tree::State {
+        self.0.as_widget().state()
+    }
+
+    fn size(&self) -> Size<Length> {
+        self.0.as_widget().size()
+    }
+
+    fn layout(&mut self, tree: &mut Tree, renderer: &Renderer, limits: &layout::Limits) -> layout::Node {
+        self.0.as_widget_mut().layout(tree, renderer, limits)
+    }
+
+    fn operate(
+        &mut self,
+        tree: &mut Tree,
+        layout: Layout<'_>,
+        renderer: &Renderer,
+        operation: &mut dyn Operation,
+    ) {
+        self.0.as_widget_mut().operate(tree, layout, renderer, operation);
+    }
+
+    fn update(
+        &mut self,
+        tree: &mut Tree,
+        event: &Event,
+        layout: Layout<'_>,
+        cursor: mouse::Cursor,
+        renderer: &Renderer,
+        clipboard: &mut dyn Clipboard,
+        shell: &mut Shell<'_, Message>,
+        viewport: &Rectangle,
+    ) {
+        let editor = self.0.as_widget_mut();
+        let Event::Window(window::Event::RedrawRequested(_)) = event else {
+            return editor.update(tree, event, layout, cursor, renderer, clipboard, shell, viewport);
+        };
+        // The blink is timed from the last key or click, and a frame from before that finds the caret lit.
+        let (frame, wanted) =
+            (Event::Window(window::Event::RedrawRequested(*EARLIEST_FRAME)), shell.redraw_request());
+        editor.update(tree, &frame, layout, cursor, renderer, clipboard, shell, viewport);
+        Shell::replace_redraw_request(shell, wanted);
+    }
+
+    fn mouse_interaction(
+        &self,
+        tree: &Tree,
+        layout: Layout<'_>,
+        cursor: mouse::Cursor,
+        viewport: &Rectangle,
+        renderer: &Renderer,
+    ) -> mouse::Interaction {
+        self.0.as_widget().mouse_interaction(tree, layout, cursor, viewport, renderer)
+    }
+
+    fn draw(
+        &self,
+        tree: &Tree,
+        renderer: &mut Renderer,
+        theme: &Theme,
+        style: &renderer::Style,
+        layout: Layout<'_>,
+        cursor: mouse::Cursor,
+        viewport: &Rectangle,
+    ) {
+        self.0.as_widget().draw(tree, renderer, theme, style, layout, cursor, viewport);
+    }
+}
