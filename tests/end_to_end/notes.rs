@@ -165,3 +165,18 @@ async fn a_folder_hidden_from_the_assistant_is_out_of_its_reach() {
     let results = rig.provider.requests()[1].tool_results();
     assert!(!results[..2].concat().contains("Diary") && !results.concat().contains("secrets"), "{results:?}");
 }
+
+#[tokio::test]
+async fn what_is_hidden_stays_hidden_when_its_folder_moves() {
+    let rig = Rig::new().await;
+    let folder = |path| daybook_notes::FolderPath::new(path).unwrap();
+    std::fs::create_dir_all(rig.vault.root().join("Life/Private/Letters")).unwrap();
+    std::fs::create_dir(rig.vault.root().join("Taken")).unwrap();
+    rig.engine.hide_folder(&rig.vault, " life/private/ ").await.unwrap();
+    for (from, to, moves) in
+        [("Life", "Taken", false), ("Life", "Home", true), ("Home/Private/Letters", "Letters", true)]
+    {
+        assert_eq!(rig.engine.move_folder(&rig.vault, &folder(from), &folder(to)).await.is_ok(), moves);
+    }
+    assert_eq!(rig.engine.overview().settings.hidden_folders, ["life/private", "Home/private", "Letters"]);
+}

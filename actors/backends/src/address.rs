@@ -25,10 +25,28 @@ impl Address {
     /// For OpenAI-compatible servers, which print their address now with `/v1` and now without.
     pub fn parse_compatible(text: &str) -> Option<Self> {
         let mut address = Self::parse(text)?;
-        if address.0.path() == "/" {
+        if !address.has_path() {
             address.0.set_path("/v1");
         }
         Some(address)
+    }
+
+    /// A proxy that is written without a scheme speaks plain HTTP, wherever it is.
+    pub fn parse_proxy(text: &str) -> Option<Self> {
+        Self::parse(&if text.contains("://") { text.to_owned() } else { format!("http://{text}") })
+    }
+
+    /// The scheme, host and port.
+    pub fn origin(&self) -> String {
+        self.0.origin().ascii_serialization()
+    }
+
+    pub fn has_path(&self) -> bool {
+        self.0.path() != "/"
+    }
+
+    pub fn has_credentials(&self) -> bool {
+        !self.0.username().is_empty() || self.0.password().is_some()
     }
 
     pub fn join(&self, path: &str) -> Url {

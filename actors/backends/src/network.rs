@@ -12,6 +12,7 @@ use crate::address::Address;
 const CONNECT_TIME_MAX: Duration = Duration::from_secs(10);
 /// Not applied on this machine, where a large model can read a prompt for longer.
 const SILENCE_MAX: Duration = Duration::from_secs(600);
+const CA_FILE_BYTES_MAX: u64 = 16 << 20;
 
 #[derive(Default)]
 pub(crate) struct Network {
@@ -100,11 +101,24 @@ impl Recipe {
 }
 
 fn parse_proxy(text: &str) -> Option<Proxy> {
-    let url = if text.contains("://") { text.to_owned() } else { format!("http://{text}") };
-    Proxy::all(Address::parse(&url)?.as_str()).ok()
+    Proxy::all(Address::parse_proxy(text)?.as_str()).ok()
+}
+
+/// Only building a client shows whether the certificates themselves are sound.
+pub(crate) fn check_ca_file(path: &Path) -> Result<(), String> {
+    let ca_file = Some(path.to_owned());
+    match (Recipe { remote: false, needs_roots: true, proxy: None, ca_file, ca_file_modified: None }).build()
+    {
+        Err(NetworkError::CaFile(cause)) => Err(cause),
+        _ => Ok(()),
+    }
 }
 
 fn read_certificates(path: &Path) -> Result<Vec<Certificate>, String> {
+    let file = path.metadata().map_err(|error| error.to_string())?;
+    if !file.is_file() || file.len() > CA_FILE_BYTES_MAX {
+        return Err(format!("it is not a file of at most {} MiB", CA_FILE_BYTES_MAX >> 20));
+    }
     let pem = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
     let certificates = Certificate::from_pem_bundle(pem.trim_start_matches('\u{feff}').as_bytes())
         .map_err(|error| root_cause(&error))?;

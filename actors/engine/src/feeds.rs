@@ -184,10 +184,19 @@ impl Feeds {
 impl Overview {
     /// Why the route, keys, conversation and vault cannot be changed just now, if they cannot.
     pub fn locks_routes(&self, conversation: ConversationId) -> Option<&'static str> {
-        let own = |review: &&Arc<ReviewView>| review.subject.caller.conversation() == Some(conversation);
+        self.lock_among(|other| other == conversation)
+    }
+
+    /// The same for the settings, which every conversation shares.
+    pub fn locks_all_routes(&self) -> Option<&'static str> {
+        self.lock_among(|_| true)
+    }
+
+    fn lock_among(&self, counts: impl Fn(ConversationId) -> bool) -> Option<&'static str> {
+        let own = |review: &&Arc<ReviewView>| review.subject.caller.conversation().is_some_and(&counts);
         if self.unsaved.is_some() {
             Some("A save has failed. Retry it first.")
-        } else if self.running.iter().any(|(id, _)| *id == conversation) {
+        } else if self.running.iter().any(|(id, _)| counts(*id)) {
             Some("The assistant is working. Let it finish, or stop it first.")
         } else if self.inbox.unsettled().filter(own).any(|review| !review.needs_person()) {
             Some("An accepted change is still being carried out.")

@@ -10,6 +10,7 @@ mod engine;
 mod error;
 mod feeds;
 mod fork;
+mod hidden;
 mod image;
 mod models;
 mod note_history;

@@ -51,13 +51,13 @@ impl Engine {
 
     pub async fn save_key(&self, provider: Provider, key: SecretString) -> Result<()> {
         self.with_keychain(move |keychain| keychain.set(provider.id(), key.expose_secret())).await?;
-        self.key_changed(Some(provider)).await
+        self.key_entered(provider).await
     }
 
     /// Keeps a key in memory until the process ends, for when there is no keychain.
     pub async fn hold_key(&self, provider: Provider, key: SecretString) -> Result<()> {
         self.with_keychain(move |keychain| keychain.hold(provider.id(), key.expose_secret())).await?;
-        self.key_changed(Some(provider)).await
+        self.key_entered(provider).await
     }
 
     pub async fn remove_key(&self, provider: Provider) -> Result<()> {
@@ -71,6 +71,16 @@ impl Engine {
         let status = self.key_status(provider).await?;
         self.key_changed((status != KeyStatus::Missing).then_some(provider)).await?;
         Ok(status)
+    }
+
+    async fn key_entered(&self, provider: Provider) -> Result<()> {
+        if provider == Provider::Gateway {
+            self.update_settings(|settings| {
+                settings.routes.gateway_key_origin = settings.routes.gateway_origin()
+            })
+            .await?;
+        }
+        self.key_changed(Some(provider)).await
     }
 
     async fn key_changed(&self, connected: Option<Provider>) -> Result<()> {

@@ -54,11 +54,17 @@ impl Engine {
         Ok(moved)
     }
 
-    /// Renames or moves a folder, with the history of each note in it.
+    /// Renames or moves a folder, with the history of each note in it. What was hidden from the
+    /// assistant stays hidden.
     pub async fn move_folder(&self, vault: &Vault, from: &FolderPath, to: &FolderPath) -> Result<FolderPath> {
         let (owned, source, target) = (vault.clone(), from.clone(), to.clone());
-        let (tree, moved) =
-            self.blocking(move |_| Ok((owned.tree(), owned.move_folder(&source, &target)?))).await?;
+        // First, so that neither a crash nor a tool call can come between the move and the hiding.
+        let hidden = self.hide_ahead_of_move(from, to).await?;
+        let moving = self.blocking(move |_| Ok((owned.tree(), owned.move_folder(&source, &target)?)));
+        let (tree, moved) = match moving.await {
+            Ok(done) => done,
+            Err(error) => return self.unhide_folders(&hidden).await.and(Err(error)),
+        };
         let notes: Vec<_> =
             tree.notes().iter().filter_map(|note| Some((note.clone(), note.moved(from, &moved)?))).collect();
         for (source, target) in notes {

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use daybook_backends::routes::RouteSettings;
+use daybook_backends::routes::{Field, RouteSettings};
 use daybook_inspect::Source;
 use daybook_model::profile::{self, Command, Policy, Profile};
 use daybook_model::route::Route;
@@ -47,6 +47,17 @@ impl Engine {
             self.execute::<Profile>(self.by_user(), (), [Command::SaveSettings(json)]).await?;
         }
         Ok(())
+    }
+
+    /// Checks a value as it was typed, and saves it. A blank one clears the field.
+    pub async fn enter_setting(&self, field: Field, typed: String) -> Result<()> {
+        let value = self.blocking(move |_| field.check(&typed).map_err(Error::input)).await?;
+        self.update_settings(|settings| {
+            // Otherwise entering a gateway would make it the route of a user who has not picked one.
+            settings.route = Some(settings.route());
+            settings.routes.set(field, value);
+        })
+        .await
     }
 }
 

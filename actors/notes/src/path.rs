@@ -102,6 +102,18 @@ impl FolderPath {
         below(&self.0, &note.0).is_some()
     }
 
+    /// Whether this is `other` or lies in it, in any letter case.
+    pub fn is_within(&self, other: &Self) -> bool {
+        below(&caseless(&other.0), &caseless(&self.0)).is_some()
+    }
+
+    /// Where this folder is once `from` has moved to `to`, if it [was within](Self::is_within) that.
+    pub fn moved(&self, from: &Self, to: &Self) -> Option<Self> {
+        let rest = self.0.split('/').skip(from.0.split('/').count());
+        let path = rest.fold(to.as_str().to_owned(), |path, name| join(&path, name));
+        Self::new(&path).ok().filter(|_| self.is_within(from))
+    }
+
     /// The note of this name in this folder. A name without a Markdown extension gets `.md`.
     pub fn note(&self, typed: &str) -> Result<NotePath, VaultError> {
         let name = tidy(typed)?;

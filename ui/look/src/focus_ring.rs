@@ -12,11 +12,16 @@ pub struct FocusRing<'a, Message> {
     content: Element<'a, Message>,
     id: Option<Id>,
     on_press: Option<Message>,
+    keeps_focus: bool,
 }
 
 impl<'a, Message> FocusRing<'a, Message> {
     pub fn new(content: impl Into<Element<'a, Message>>, id: Option<Id>, on_press: Option<Message>) -> Self {
-        Self { content: content.into(), id, on_press }
+        Self { content: content.into(), id, on_press, keeps_focus: false }
+    }
+
+    pub fn keeping_focus(self) -> Self {
+        Self { keeps_focus: true, ..self }
     }
 }
 
@@ -99,7 +104,7 @@ impl<Message: Clone> Widget<Message, Theme, Renderer> for FocusRing<'_, Message>
                     ..
                 }) if modifiers.is_empty() => {
                     // The press may put another button in this place, which must not inherit the focus.
-                    focused.0 = false;
+                    focused.0 = self.keeps_focus;
                     shell.publish(message.clone());
                     shell.capture_event();
                 }

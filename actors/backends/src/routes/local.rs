@@ -96,7 +96,7 @@ impl Router {
     }
 }
 
-fn local_address(url: &str) -> Result<Address, Unavailable> {
+pub(super) fn local_address(url: &str) -> Result<Address, Unavailable> {
     let address = Address::parse_compatible(url).ok_or(Unavailable::InvalidAddress(Provider::Local))?;
     if !address.is_on_this_machine() {
         return Err(Unavailable::NotOnThisMachine(address.to_string()));

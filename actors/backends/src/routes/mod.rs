@@ -1,5 +1,6 @@
 //! From the route a user picked to a backend, or to the reason there is none. A route is never swapped.
 
+mod field;
 mod local;
 mod settings;
 mod unavailable;
@@ -10,6 +11,7 @@ use daybook_model::route::{Provider, Route};
 use reqwest::Client;
 use secrecy::SecretString;
 
+pub use field::{Field, Invalid};
 pub use local::{LocalServer, USUAL_LOCAL_URLS};
 use settings::filled;
 pub use settings::{ProviderVariables, RouteSettings};
@@ -129,6 +131,9 @@ impl Router {
         let address = saved_address(provider, settings)?;
         let key = match given_key {
             Some(key) => key,
+            None if provider == Provider::Gateway && !settings.gateway_key_applies() => {
+                return Err(Unavailable::NoKey(provider));
+            }
             None => self
                 .saved_key(provider)
                 .await
@@ -157,10 +162,7 @@ fn choose_model(
     let default = catalog::default_model(provider).expect("only Local has no default model");
     let named = named.unwrap_or(&default.id);
     let id = catalog::find(provider, named).map_or(named, |model| &model.id);
-    let mapped = settings.gateway_tiers.iter().find_map(|(tier, model)| {
-        let applies = provider == Provider::Gateway && tier.eq_ignore_ascii_case(id);
-        Some(model.trim()).filter(|model| applies && !model.is_empty())
-    });
+    let mapped = settings.gateway_model(id).filter(|_| provider == Provider::Gateway);
     let model = mapped.unwrap_or(id);
     refuse_blocked(model)?;
     Ok(model.to_owned())

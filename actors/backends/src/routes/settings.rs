@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use daybook_model::route::{Provider, Route};
 use serde::{Deserialize, Serialize};
 
+use crate::address::Address;
+
 /// Holds no key, so it can live in a plain file. A blank value counts as absent.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,6 +18,8 @@ pub struct RouteSettings {
     pub local_url: Option<String>,
     pub local_model: Option<String>,
     pub gateway_url: Option<String>,
+    /// The [`Self::gateway_origin`] for which the gateway's key was entered.
+    pub gateway_key_origin: Option<String>,
     pub proxy: Option<String>,
     pub ca_file: Option<PathBuf>,
     /// From a tier's ID in the catalog to the gateway's model name. A tier left out is sent as its ID.
@@ -30,6 +34,21 @@ impl RouteSettings {
             Some(_) => Route::Pinned { provider: Provider::Gateway, model: None },
             None => Route::Auto,
         }
+    }
+
+    /// The gateway's scheme, host and port.
+    pub fn gateway_origin(&self) -> Option<String> {
+        Some(Address::parse(filled(&self.gateway_url)?)?.origin())
+    }
+
+    /// A saved key goes only to the gateway that it was entered for.
+    pub fn gateway_key_applies(&self) -> bool {
+        self.gateway_key_origin.is_some() && self.gateway_key_origin == self.gateway_origin()
+    }
+
+    pub(super) fn gateway_model(&self, tier: &str) -> Option<&str> {
+        let mapped = self.gateway_tiers.iter().filter(|(other, _)| other.eq_ignore_ascii_case(tier));
+        mapped.map(|(_, model)| model.trim()).find(|model| !model.is_empty())
     }
 }
 
@@ -49,7 +68,7 @@ impl ProviderVariables {
         self.0.iter().filter(|(name, _)| name.starts_with("DAYBOOK_")).collect()
     }
 
-    pub(super) fn url(&self, provider: Provider) -> Option<&str> {
+    pub fn url(&self, provider: Provider) -> Option<&str> {
         self.0.get(url_name(provider)).map(String::as_str)
     }
 

@@ -2,6 +2,7 @@
 
 mod dialects;
 mod failures;
+mod fields;
 mod mcp;
 mod pictures;
 mod routes;

@@ -28,7 +28,8 @@ impl Setup {
     }
 
     fn settings(self, settings: serde_json::Value) -> Self {
-        Self { settings: serde_json::from_value(settings).unwrap(), ..self }
+        let settings: RouteSettings = serde_json::from_value(settings).unwrap();
+        Self { settings: RouteSettings { gateway_key_origin: settings.gateway_origin(), ..settings }, ..self }
     }
 
     fn candidates(self, servers: &[&ScriptedProvider]) -> Self {
@@ -143,6 +144,16 @@ async fn gateway_tiers_become_the_gateways_model_names() {
         let sent = setup.sent(route, &server).await;
         assert_eq!(sent.body["model"], model);
         assert_eq!(sent.headers["authorization"], "Bearer sk-saved-key");
+    }
+}
+
+#[tokio::test]
+async fn a_gateways_key_does_not_follow_its_address_to_another_host() {
+    let mut setup = with_keys(&[Gateway]).settings(json!({ "gateway_url": "https://one.invalid" }));
+    let cases = [("one.invalid/v2", true), ("https://two.invalid", false), ("http://one.invalid", false)];
+    for (url, has_key) in cases {
+        setup.settings.gateway_url = Some(url.into());
+        assert_eq!(setup.resolve("gateway").await.err(), (!has_key).then_some(Unavailable::NoKey(Gateway)));
     }
 }
 
