@@ -192,6 +192,12 @@ impl Overview {
         self.lock_among(|_| true)
     }
 
+    /// Whether another model might answer now than did under `before`.
+    pub fn routes_differ(&self, before: &Self) -> bool {
+        let (was, is) = (&before.settings, &self.settings);
+        was.route != is.route || was.routes != is.routes || before.keys_version != self.keys_version
+    }
+
     fn lock_among(&self, counts: impl Fn(ConversationId) -> bool) -> Option<&'static str> {
         let own = |review: &&Arc<ReviewView>| review.subject.caller.conversation().is_some_and(&counts);
         if self.unsaved.is_some() {

@@ -75,7 +75,9 @@ impl Engine {
         asker: Asker,
     ) -> Answer {
         let is_narrowed = access.scope != Scope::Vault;
-        let (owned, access) = (vault.clone(), access.clone());
+        // A folder may have been hidden, or a hidden one moved, since the caller began.
+        let (owned, hidden) = (vault.clone(), self.overview().settings.access().hidden);
+        let access = Access { hidden, ..access.clone() };
         match self.blocking(move |_| Ok(run(&owned, &access, &call))).await {
             Ok(ControlFlow::Break(answer)) => answer,
             // A new note is outside what the user attached, so only a person can allow it.

@@ -75,7 +75,7 @@ impl App {
             Message::Retry => (self.state, self.attempt.number) = (State::Opening, self.attempt.number + 1),
             Message::SystemTheme(mode) => self.system = mode,
             Message::Opened(engine) => {
-                let (shell, task) = Shell::new(engine, self.attempt.launch.vault.clone(), self.size);
+                let (shell, task) = Shell::new(engine, &self.attempt.launch, self.size);
                 self.state = State::Running(Box::new(shell));
                 return task.map(Message::Shell);
             }
@@ -143,6 +143,13 @@ impl App {
             Appearance::Light => Mode::Light,
             Appearance::Dark => Mode::Dark,
         })
+    }
+
+    pub fn scale(&self) -> f32 {
+        match &self.state {
+            State::Running(shell) => shell.scale(),
+            _ => 1.0,
+        }
     }
 
     pub fn subscription(&self) -> Subscription<Message> {

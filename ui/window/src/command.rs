@@ -10,6 +10,7 @@ use iced::keyboard::key::Named;
 
 use crate::page::Page;
 use crate::saved::Appearance;
+use crate::scale::Zoom;
 use crate::settings::Section;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +23,7 @@ pub enum Command {
     ToggleSidebar,
     ToggleAssistant,
     Appearance(Appearance),
+    Zoom(Zoom),
     RetryLog,
     Quit,
     Workspace(InWorkspace),
@@ -132,6 +134,9 @@ const TABLE: &[(Command, &str, Option<Shortcut>)] = {
         (Command::Appearance(Appearance::System), "Theme: follow the system", None),
         (Command::Appearance(Appearance::Light), "Theme: light", None),
         (Command::Appearance(Appearance::Dark), "Theme: dark", None),
+        (Command::Zoom(Zoom::In), "Zoom in", letter(PRIMARY, '+')),
+        (Command::Zoom(Zoom::Out), "Zoom out", letter(PRIMARY, '-')),
+        (Command::Zoom(Zoom::RESET), "Reset the zoom", letter(PRIMARY, '0')),
         (Command::OpenVault, "Open another vault", letter(PRIMARY, 'o')),
         (Command::RetryLog, "Retry saving to the log", None),
         (Command::Palette, "Show all commands", letter(SHIFTED, 'p')),
@@ -162,7 +167,11 @@ impl Command {
     }
 
     /// Commands that are never on offer together may share their keys.
-    pub fn bound_to(press: Press) -> impl Iterator<Item = Self> {
+    pub fn bound_to(mut press: Press) -> impl Iterator<Item = Self> {
+        // Many layouts have the plus sign above the equals sign.
+        if matches!(press.code, Code::Character('=' | '+')) {
+            press = Press { code: Code::Character('+'), modifiers: press.modifiers - Modifiers::SHIFT };
+        }
         let rows =
             TABLE.iter().filter(move |(.., shortcut)| shortcut.is_some_and(|shortcut| shortcut.0 == press));
         rows.map(|(command, ..)| *command)
@@ -219,6 +228,8 @@ impl fmt::Display for Shortcut {
             }
         }
         match self.0.code {
+            Code::Character('+') if !cfg!(target_os = "macos") => out.write_str("Plus"),
+            Code::Character('-') if !cfg!(target_os = "macos") => out.write_str("Minus"),
             Code::Character(letter) => write!(out, "{}", letter.to_ascii_uppercase()),
             Code::Named(key) => write!(out, "{key:?}"),
         }

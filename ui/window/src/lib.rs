@@ -13,7 +13,9 @@ mod page;
 mod panes;
 mod picker;
 mod saved;
+mod scale;
 mod settings;
+mod setup;
 mod shell;
 mod tab_strip;
 #[cfg(test)]
@@ -73,6 +75,7 @@ pub fn run(launch: Launch) -> Result<(), Error> {
         .window(window)
         .title(App::title)
         .theme(App::theme)
+        .scale_factor(App::scale)
         .subscription(App::subscription)
         .run()
         .map_err(Error::from)

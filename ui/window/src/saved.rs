@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::page::Page;
 use crate::panes::Panes;
+use crate::scale::Scale;
 
 /// The section of the settings that holds [`Saved`].
 pub const SECTION: &str = "window";
@@ -16,6 +17,7 @@ const RECENT_VAULTS_MAX: usize = 6;
 #[serde(default)]
 pub struct Saved {
     pub appearance: Appearance,
+    pub scale: Scale,
     pub panes: Panes,
     /// Latest first.
     pub vaults: Vec<SavedVault>,

@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use daybook_model::route::Provider;
-
 use super::{RouteSettings, Unavailable};
 use crate::address::Address;
-use crate::{catalog, network};
+use crate::network;
 
 const TYPED_BYTES_MAX: usize = 2048;
 
@@ -87,10 +85,6 @@ impl Field {
             Self::Proxy => "http://proxy.example.com:3128",
             Self::CaFile => "~/certificates/company.pem",
         }
-    }
-
-    pub fn gateway_tiers() -> impl Iterator<Item = Self> {
-        catalog::models(Provider::Gateway).iter().map(|tier| Self::GatewayTier(&tier.id))
     }
 
     fn server(self, typed: &str) -> Result<String, Invalid> {

@@ -132,10 +132,7 @@ impl Agent {
 
     fn show_overview(&mut self, overview: Overview) -> Task<Message> {
         let before = std::mem::replace(&mut self.overview, overview);
-        let (was, is) = (&before.settings, &self.overview.settings);
-        let routes_changed = was.route != is.route
-            || was.routes != is.routes
-            || before.keys_version != self.overview.keys_version;
+        let routes_changed = self.overview.routes_differ(&before);
         let notice = notify::notice(&before, &self.overview).filter(|_| !self.is_window_focused);
         Task::batch([
             if routes_changed { self.reconsider() } else { Task::none() },

@@ -1,7 +1,6 @@
 //! Carries out what a composer asks: sending, queueing and stopping turns, and changing who answers.
 
-use daybook_engine::{Ask, Engine, Error, KeyStatus};
-use daybook_model::route::{Provider, Route};
+use daybook_engine::{Ask, Engine, Error};
 use daybook_model::{Draft, Refusal, TurnId};
 use iced::Task;
 
@@ -28,38 +27,7 @@ impl Agent {
                 Task::none()
             }
             Request::CheckAgain => Task::done(Message::Answered(surface, Ok(()))),
-            Request::ChooseRoute(route) => self.answer(surface, |engine| async move {
-                engine.update_settings(|settings| settings.route = Some(route)).await
-            }),
-            Request::ChooseLocal { url, model } => self.answer(surface, |engine| async move {
-                let route = Some(Route::Pinned { provider: Provider::Local, model: Some(model) });
-                engine
-                    .update_settings(|settings| {
-                        (settings.route, settings.routes.local_url) = (route, Some(url))
-                    })
-                    .await
-            }),
-            Request::SaveAddress(provider, url) => self.answer(surface, |engine| async move {
-                let saved = engine.update_settings(|settings| match provider {
-                    Provider::Local => settings.routes.local_url = Some(url),
-                    _ => settings.routes.gateway_url = Some(url),
-                });
-                saved.await
-            }),
-            Request::SaveKey(provider, key) => {
-                self.answer(surface, |engine| async move { engine.save_key(provider, key).await })
-            }
-            Request::HoldKey(provider, key) => {
-                self.answer(surface, |engine| async move { engine.hold_key(provider, key).await })
-            }
-            Request::FindKey(provider) => self.answer(surface, |engine| async move {
-                match engine.find_key(provider).await? {
-                    KeyStatus::Missing => {
-                        Err(Error::Input(format!("The keychain holds no {} key.", provider.label())))
-                    }
-                    KeyStatus::Saved | KeyStatus::Held => Ok(()),
-                }
-            }),
+            Request::Setup(change) => self.answer(surface, |engine| change.apply(engine)),
             Request::SetPolicy(policy) => {
                 self.attempt(|engine| async move { engine.set_policy(id, &vault, policy).await })
             }

@@ -31,6 +31,7 @@ enum Obstacle {
     Saving,
     NoteUnsaved,
     LogUnsaved,
+    SettingUnsaved,
     TurnRunning,
 }
 
@@ -73,6 +74,7 @@ impl Shell {
             (Obstacle::LogUnsaved, exits && !leaving.discarding && self.overview.unsaved.is_some()),
             (Obstacle::Saving, !leaving.discarding && saving == Saving::Underway),
             (Obstacle::NoteUnsaved, !leaving.discarding && saving == Saving::Failed),
+            (Obstacle::SettingUnsaved, exits && !leaving.discarding && self.settings.unsaved().is_some()),
             (Obstacle::TurnRunning, exits && !leaving.stopping && !self.overview.running.is_empty()),
         ];
         let Some((obstacle, _)) = obstacle.into_iter().find(|(_, stands)| *stands) else {
@@ -130,6 +132,11 @@ impl Shell {
             Obstacle::LogUnsaved => {
                 ("The latest changes are not saved", self.overview.unsaved.clone()?, vec![discard, stay, retry])
             }
+            Obstacle::SettingUnsaved => (
+                "A setting is not saved",
+                format!("What you typed in Settings › {} would be lost.", self.settings.unsaved()?.title()),
+                vec![discard, stay.id(dialog::FIRST)],
+            ),
             Obstacle::TurnRunning => (
                 "The assistant is still working",
                 "Closing stops it. What it has written so far is kept, and a proposed edit still waits for you \

@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use daybook_backends::routes::ProviderVariables;
 use daybook_engine::{Engine, Overview};
+use daybook_look::list::reveal_focus;
 use daybook_model::ApprovalId;
 use daybook_notes::open_note::Saving;
 use daybook_notes::{NotePath, Vault};
@@ -20,6 +21,7 @@ use iced::futures::stream;
 use iced::widget::operation;
 use iced::{Size, Task};
 
+use crate::Launch;
 use crate::agent::{self, Agent};
 use crate::background::after;
 use crate::command::{Command, InWorkspace};
@@ -38,6 +40,8 @@ const REMEMBER_DELAY: Duration = Duration::from_secs(2);
 pub struct Shell {
     engine: Engine,
     overview: Overview,
+    profile: PathBuf,
+    variables: ProviderVariables,
     pub screen: Screen,
     /// There for as long as a vault is open.
     agent: Option<Agent>,
@@ -51,6 +55,8 @@ pub struct Shell {
     new_tab_menu: Option<usize>,
     page_in_view: Option<Page>,
     settings: Settings,
+    /// Dropping it abandons a look that a later one has overtaken.
+    looking_at_models: Option<iced::task::Handle>,
     /// Why something that the user asked for did not happen.
     problem: Option<String>,
     damage_dismissed: bool,
@@ -94,7 +100,7 @@ pub enum Message {
 }
 
 impl Shell {
-    pub fn new(engine: Engine, vault: Option<PathBuf>, size: Size) -> (Self, Task<Message>) {
+    pub fn new(engine: Engine, launch: &Launch, size: Size) -> (Self, Task<Message>) {
         let mut changes = engine.watch_overview();
         let overview = changes.borrow_and_update().clone();
         let changes = stream::unfold(changes, async |mut changes| {
@@ -105,23 +111,26 @@ impl Shell {
         let saved: Saved = overview.settings.section(saved::SECTION);
         let mut shell = Self {
             engine,
+            profile: launch.profile.clone(),
+            variables: ProviderVariables::from_environment().own(),
+            size: size * saved.scale.factor().recip(),
             remembered: saved.clone(),
             saved,
             overview,
             screen: Screen::Opening,
             agent: None,
             remembering: false,
-            size,
             palette: None,
             new_tab_menu: None,
             page_in_view: None,
             settings: Settings::default(),
+            looking_at_models: None,
             problem: None,
             damage_dismissed: false,
             after_saving: Vec::new(),
             leaving: None,
         };
-        let start = match vault.or_else(|| Some(shell.saved.vaults.first()?.root.clone())) {
+        let start = match launch.vault.clone().or_else(|| Some(shell.saved.vaults.first()?.root.clone())) {
             Some(folder) => shell.open_vault(Source::Folder(folder)),
             None => shell.show_welcome(None),
         };
@@ -135,6 +144,10 @@ impl Shell {
 
     pub fn appearance(&self) -> Appearance {
         self.saved.appearance
+    }
+
+    pub fn scale(&self) -> f32 {
+        self.saved.scale.factor()
     }
 
     pub fn workspace(&self) -> Option<&Workspace> {
@@ -163,8 +176,10 @@ impl Shell {
             Message::Accept(id) => return self.accept(id),
             Message::VaultOpened(Ok((vault, first))) => return self.show_workspace(vault, first),
             Message::VaultOpened(Err(problem)) => return self.show_welcome(Some(problem)),
-            Message::FocusNext => return operation::focus_next(),
-            Message::FocusPrevious => return operation::focus_previous(),
+            Message::FocusNext => return operation::focus_next().chain(reveal_focus(crate::settings::BODY)),
+            Message::FocusPrevious => {
+                return operation::focus_previous().chain(reveal_focus(crate::settings::BODY));
+            }
             Message::Remember => return Task::future(self.remember()).discard(),
             Message::Welcome(message) => {
                 let Screen::Welcome(welcome) = &mut self.screen else { return Task::none() };
@@ -175,10 +190,15 @@ impl Shell {
             }
             Message::Overview(overview) => {
                 self.damage_dismissed &= overview.damage == self.overview.damage;
-                self.overview = overview;
+                let before = std::mem::replace(&mut self.overview, overview);
+                let settings = self.refresh_settings(&before);
                 let inbox = self.overview.inbox.clone();
                 let agent = self.update_agent(agent::Message::Overview(self.overview.clone()));
-                return Task::batch([agent, self.in_workspace(|workspace| workspace.show_reviews(&inbox))]);
+                return Task::batch([
+                    agent,
+                    settings,
+                    self.in_workspace(|workspace| workspace.show_reviews(&inbox)),
+                ]);
             }
             Message::Problem(problem) => self.problem = problem,
             Message::DismissDamage => self.damage_dismissed = true,
@@ -217,6 +237,12 @@ impl Shell {
             Command::ToggleSidebar => panes.sidebar.open ^= true,
             Command::ToggleAssistant => panes.assistant.open ^= true,
             Command::Appearance(appearance) => self.saved.appearance = appearance,
+            Command::Zoom(zoom) => {
+                let before = self.scale();
+                self.saved.scale = self.saved.scale.zoomed(zoom);
+                // The window keeps its pixels, so nothing else reports that it holds more or less.
+                self.size = self.size * (before / self.scale());
+            }
             Command::RetryLog => self.engine.retry_save(),
         }
         Task::none()

@@ -19,20 +19,16 @@ impl Shell {
         }
     }
 
-    /// Tells pages that they have come into view or left it, whichever way that came about.
+    /// Tells a page that it has come into view, whichever way that came about.
     pub(super) fn settle_pages(&mut self) -> Task<Message> {
         let active = self.workspace().and_then(Workspace::active_page);
         let before = std::mem::replace(&mut self.page_in_view, active);
         if before == active {
             return Task::none();
         }
-        let left = before.map(|page| match page {
-            Page::Settings => self.leave_settings(),
-        });
-        let entered = active.map(|page| match page {
+        active.map_or_else(Task::none, |page| match page {
             Page::Settings => self.enter_settings(),
-        });
-        Task::batch(left.into_iter().chain(entered))
+        })
     }
 
     pub(super) fn page_view(&self, page: Page) -> Element<'_, Message> {

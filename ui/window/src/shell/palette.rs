@@ -29,7 +29,7 @@ impl Shell {
     pub(super) fn offers(&self, command: Command) -> bool {
         let workspace = self.workspace();
         match command {
-            Command::Palette | Command::Quit | Command::Appearance(_) => true,
+            Command::Palette | Command::Quit | Command::Appearance(_) | Command::Zoom(_) => true,
             Command::NewTab | Command::Open(_) | Command::Settings(_) => workspace.is_some(),
             Command::RetryLog => self.overview.unsaved.is_some(),
             Command::OpenVault | Command::ToggleSidebar | Command::ToggleAssistant => workspace.is_some(),

@@ -59,6 +59,7 @@ impl Shell {
         leaving
             .or_else(|| Some(self.palette.as_ref()?.view().map(Message::Palette)))
             .or_else(|| Some(self.agent.as_ref()?.dialog()?.map(Message::Agent)))
+            .or_else(|| Some(self.settings.dialog()?.map(Message::Settings)))
             .or_else(|| Some(self.workspace()?.dialog()?.map(Message::Workspace)))
     }
 
@@ -86,6 +87,7 @@ impl Shell {
             },
             // Below the page, so that the text does not jump under the caret when a proposal arrives.
             slot(workspace.waiting_reviews()).map(Message::Workspace),
+            slot(self.settings_reminder()),
         ]
         .into()
     }

@@ -1,11 +1,12 @@
 //! What the Run with picker and the permissions menu offer.
 
-use daybook_backends::catalog::{self, Standing};
+use daybook_backends::catalog;
 use daybook_model::preset::Preset;
 use daybook_model::profile::Policy;
 use daybook_model::route::{Provider, Route};
 
 use super::{Destination, Message, Request};
+use crate::setup::{Change, RouteOption, Standing, pinned_model, route_options};
 
 pub const ROW_HEIGHT: f32 = 29.0;
 
@@ -67,13 +68,17 @@ impl Destination {
         match (&self.route, &self.resolved) {
             (Route::Auto, None) => "Auto".into(),
             (Route::Auto, Some((provider, model))) => format!("Auto · {}", catalog::label(*provider, model)),
-            (Route::Pinned { provider, .. }, _) => match (provider, self.model()) {
-                (Provider::OpenAi | Provider::Anthropic, Some(model)) => {
-                    catalog::label(*provider, model).into()
+            (Route::Pinned { provider, .. }, _) => {
+                match (provider, pinned_model(&self.route, self.resolved_model())) {
+                    (Provider::OpenAi | Provider::Anthropic, Some(model)) => {
+                        catalog::label(*provider, model).into()
+                    }
+                    (_, Some(model)) => {
+                        format!("{} · {}", provider.label(), catalog::label(*provider, model))
+                    }
+                    (_, None) => provider.label().into(),
                 }
-                (_, Some(model)) => format!("{} · {}", provider.label(), catalog::label(*provider, model)),
-                (_, None) => provider.label().into(),
-            },
+            }
         }
     }
 
@@ -81,60 +86,29 @@ impl Destination {
         Preset::matching(self.policy).map_or("Custom", Preset::label)
     }
 
-    /// The ID of the pinned model or tier.
-    fn model(&self) -> Option<&str> {
-        let Route::Pinned { provider, model } = &self.route else { return None };
-        let default = catalog::default_model(*provider).map(|model| &model.id);
-        model.as_ref().or(default).or(self.resolved.as_ref().map(|(_, model)| model)).map(String::as_str)
-    }
-
-    fn is_pinned_to(&self, provider: Provider) -> bool {
-        matches!(self.route, Route::Pinned { provider: pinned, .. } if pinned == provider)
+    fn resolved_model(&self) -> Option<&str> {
+        self.resolved.as_ref().map(|(_, model)| model.as_str())
     }
 }
 
 fn routes(destination: &Destination) -> Vec<Choice> {
-    let is_current = |provider, id: &str| {
-        destination.is_pinned_to(provider)
-            && destination.model().is_some_and(|model| model.eq_ignore_ascii_case(id))
-    };
-    let pin = |provider, model: Option<&str>| {
-        Request::ChooseRoute(Route::Pinned { provider, model: model.map(str::to_owned) })
-    };
-    let is_auto = destination.route == Route::Auto;
-    let mut choices =
-        vec![Choice::new("Auto", "Latest connected key", is_auto, Request::ChooseRoute(Route::Auto))];
-    // Local comes last, so that servers which answer late move nothing under the pointer.
-    for provider in [Provider::OpenAi, Provider::Anthropic, Provider::Gateway] {
-        choices.extend(catalog::models(provider).iter().map(|model| {
-            Choice::new(
-                &model.label,
-                provider.label(),
-                is_current(provider, &model.id),
-                pin(provider, Some(&model.id)),
-            )
-        }));
-    }
-    for server in &destination.local_servers {
-        choices.extend(server.models.iter().map(|model| {
-            let request = Request::ChooseLocal { url: server.url.clone(), model: model.clone() };
-            Choice::new(model, Provider::Local.label(), is_current(Provider::Local, model), request)
-        }));
-    }
-    if destination.local_servers.is_empty() {
-        let is_local = destination.is_pinned_to(Provider::Local);
-        choices.push(Choice::new("A local server", "None found", is_local, pin(Provider::Local, None)));
-    }
-    if let Route::Pinned { provider, model: Some(model) } = &destination.route
-        && !choices.iter().any(|choice| choice.is_current)
-    {
-        let standing = match catalog::standing(*provider, model) {
-            Standing::Blocked => "Saved model, blocked",
-            _ if destination.resolved.is_none() && *provider == Provider::Local => "Saved model, not found",
-            _ => "Saved model, unreviewed",
-        };
-        choices.insert(0, Choice { is_current: true, ..Choice::unavailable(model, standing) });
-    }
+    let Destination { route, local_servers, .. } = destination;
+    let auto = Request::Setup(Change::Route(Route::Auto));
+    let mut choices = vec![Choice::new("Auto", "Latest connected key", *route == Route::Auto, auto)];
+    choices.extend(route_options(route, destination.resolved_model(), local_servers).into_iter().map(
+        |option| {
+            let RouteOption { provider, name, is_current, standing } = option;
+            match standing {
+                Standing::Offered(change) => {
+                    Choice::new(&name, provider.label(), is_current, Request::Setup(change))
+                }
+                Standing::NoneFound(change) => {
+                    Choice::new(&name, "None found", is_current, Request::Setup(change))
+                }
+                Standing::Saved(why) => Choice { is_current, ..Choice::unavailable(&name, why) },
+            }
+        },
+    ));
     for choice in choices.iter_mut().filter(|_| destination.lock.is_some()) {
         choice.on_pick = None;
     }

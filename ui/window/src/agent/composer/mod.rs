@@ -16,13 +16,12 @@ use daybook_look::list::List;
 use daybook_model::image_lease::Image;
 use daybook_model::preset::Preset;
 use daybook_model::profile::Policy;
-use daybook_model::route::{Provider, Route};
 use daybook_model::{Draft, Selection};
 use daybook_notes::NotePath;
 use iced::Task;
 use iced::widget::{Id, operation, text_editor};
-use secrecy::SecretString;
 
+use crate::setup::Change;
 pub use choices::Menu;
 pub use destination::{Activity, Destination, Obstacle};
 use status::Setup;
@@ -87,18 +86,10 @@ pub enum Request {
     AddContext {
         typed: bool,
     },
-    ChooseRoute(Route),
-    ChooseLocal {
-        url: String,
-        model: String,
-    },
+    Setup(Change),
     FindLocalServers,
     ChoosePreset(Preset),
     SetPolicy(Policy),
-    SaveKey(Provider, SecretString),
-    HoldKey(Provider, SecretString),
-    FindKey(Provider),
-    SaveAddress(Provider, String),
     /// Looks afresh at whether the destination is ready.
     CheckAgain,
     RetrySave,

@@ -1,7 +1,6 @@
 //! The cards that stand in for the message field until its destination is ready.
 
-use daybook_backends::routes::Unavailable;
-use daybook_connectors::KeychainError;
+use daybook_backends::routes::{Field, Unavailable};
 use daybook_engine::Error;
 use daybook_look::button::{self, Button};
 use daybook_look::{Icon, Tone, elided, field, icon, label, space, surface};
@@ -11,6 +10,7 @@ use iced::widget::{self, Column, column, row};
 use iced::{Center, Element};
 
 use super::{Composer, Destination, Menu, Message as Outer, Obstacle, Request};
+use crate::setup::{Change, KeyForm};
 
 /// The setup card offers this many local models. Run with lists them all.
 const LOCAL_MODELS_SHOWN: usize = 3;
@@ -20,10 +20,8 @@ const LOCAL_MODELS_SHOWN: usize = 3;
 pub struct Setup {
     /// Whose key it is, when the route does not say.
     provider: Option<Provider>,
-    key: String,
+    key: KeyForm,
     address: String,
-    /// The keychain would not take the key, so holding it is offered.
-    keychain_failed: bool,
 }
 
 #[derive(Clone)]
@@ -37,7 +35,7 @@ impl Setup {
     pub fn update(&mut self, message: Message) {
         match message {
             Message::ProviderChosen(provider) => self.provider = Some(provider),
-            Message::KeyTyped(key) => self.key = key,
+            Message::KeyTyped(key) => self.key.typed = key,
             Message::AddressTyped(address) => self.address = address,
         }
     }
@@ -46,8 +44,7 @@ impl Setup {
         match outcome {
             // This also keeps one provider's key from turning up on another's card.
             Ok(()) => *self = Self::default(),
-            Err(Error::Keychain(KeychainError::EmptyKey | KeychainError::MalformedKey)) => {}
-            Err(error) => self.keychain_failed |= matches!(error, Error::Keychain(_)),
+            Err(error) => self.key.failed(error),
         }
     }
 }
@@ -111,15 +108,12 @@ impl Composer {
                 | Unavailable::NotOnThisMachine(_)
                 | Unavailable::InvalidAddress(Provider::Local) => {
                     heading(Icon::Laptop, Tone::Warning, "No local server", reason.to_string())
-                        .push(self.address_form(Provider::Local, "http://127.0.0.1:8080", ask))
+                        .push(self.address_form(Field::LocalUrl, ask))
                 }
                 Unavailable::NoGateway | Unavailable::InvalidAddress(Provider::Gateway) => {
                     let words = "Enter the http or https address of your organisation's OpenAI-compatible gateway. Its key comes next.";
-                    heading(Icon::Network, Tone::Accent, "Set up the gateway", words).push(self.address_form(
-                        Provider::Gateway,
-                        "https://gateway.example.com/v1",
-                        ask,
-                    ))
+                    heading(Icon::Network, Tone::Accent, "Set up the gateway", words)
+                        .push(self.address_form(Field::GatewayUrl, ask))
                 }
                 Unavailable::ModelBlocked(_) => {
                     heading(Icon::Ban, Tone::Danger, "This model is blocked", reason.to_string())
@@ -147,7 +141,7 @@ impl Composer {
         let servers = destination.local_servers.iter();
         let models = servers.flat_map(|server| server.models.iter().map(move |model| (server, model)));
         let local = models.take(LOCAL_MODELS_SHOWN).map(|(server, model)| {
-            let pick = ask(Request::ChooseLocal { url: server.url.clone(), model: model.clone() });
+            let pick = ask(Request::Setup(Change::Local { url: server.url.clone(), model: model.clone() }));
             let content =
                 row![icon(Icon::Laptop), elided(model).tone(Tone::Plain), label::caption("On this machine")];
             let line = button::list_row(content.spacing(space::SMALL).align_y(Center), false)
@@ -177,7 +171,8 @@ impl Composer {
 
     fn new_key<'a>(&'a self, provider: Provider, reason: &Unavailable, ask: impl Ask) -> Column<'a, Outer> {
         let cause = matches!(reason, Unavailable::Keychain { .. }).then(|| reason.to_string());
-        let find = button::ghost("Check for a saved key").on_press_maybe(ask(Request::FindKey(provider)));
+        let find = button::ghost("Check for a saved key")
+            .on_press_maybe(ask(Request::Setup(Change::FindKey(provider))));
         let form = self.key_form(provider, cause.is_some(), find, ask);
         form.push(cause.map(|cause| label::caption(cause).style(label::toned(Tone::Warning))))
     }
@@ -189,30 +184,21 @@ impl Composer {
         other: Button<'a, Outer>,
         ask: impl Ask,
     ) -> Column<'a, Outer> {
-        let key = self.setup.key.trim();
-        let with_key =
-            |request: fn(_, _) -> Request| ask(request(provider, key.into())).filter(|_| !key.is_empty());
-        let (name, submit) = if lacks_keychain || self.setup.keychain_failed {
-            ("Use for this run", with_key(Request::HoldKey))
-        } else {
-            ("Save to keychain", with_key(Request::SaveKey))
-        };
-        let input = field::input(&format!("{} API key", provider.label()), &self.setup.key)
-            .id(self.id.clone())
-            .secure(true)
-            .on_input(|key| Outer::Setup(Message::KeyTyped(key)))
-            .on_submit_maybe(submit.clone());
-        column![input, buttons([button::primary(name).on_press_maybe(submit), other])].spacing(space::SMALL)
+        let typed = |key| Outer::Setup(Message::KeyTyped(key));
+        let (input, submit) =
+            self.setup.key.view(provider, lacks_keychain, typed, |change| ask(Request::Setup(change)));
+        column![input.id(self.id.clone()), buttons([submit, other])].spacing(space::SMALL)
     }
 
-    fn address_form(&self, provider: Provider, example: &str, ask: impl Ask) -> Column<'_, Outer> {
+    fn address_form(&self, field: Field, ask: impl Ask) -> Column<'_, Outer> {
         let address = self.setup.address.trim();
-        let save = ask(Request::SaveAddress(provider, address.to_owned())).filter(|_| !address.is_empty());
-        let input = field::input(example, &self.setup.address)
+        let save =
+            ask(Request::Setup(Change::Enter(field, address.to_owned()))).filter(|_| !address.is_empty());
+        let input = field::input(field.example(), &self.setup.address)
             .id(self.id.clone())
             .on_input(|address| Outer::Setup(Message::AddressTyped(address)))
             .on_submit_maybe(save.clone());
-        let again = (provider == Provider::Local)
+        let again = (field == Field::LocalUrl)
             .then(|| button::secondary("Look again").on_press(Outer::Asked(Request::CheckAgain)));
         column![
             input,

@@ -1,0 +1,45 @@
+//! The sections of Settings.
+
+use daybook_backends::routes::Field;
+use daybook_look::Icon;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Section {
+    #[default]
+    Models,
+    Agents,
+    Privacy,
+    Network,
+    Appearance,
+}
+
+impl Section {
+    pub const ALL: [Self; 5] = [Self::Models, Self::Agents, Self::Privacy, Self::Network, Self::Appearance];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Models => "Models",
+            Self::Agents => "Agents",
+            Self::Privacy => "Privacy",
+            Self::Network => "Network",
+            Self::Appearance => "Appearance",
+        }
+    }
+
+    pub(super) fn icon(self) -> Icon {
+        match self {
+            Self::Models => Icon::Sparkles,
+            Self::Agents => Icon::Shield,
+            Self::Privacy => Icon::EyeOff,
+            Self::Network => Icon::Globe,
+            Self::Appearance => Icon::Palette,
+        }
+    }
+
+    pub(super) fn of(field: Field) -> Self {
+        match field {
+            Field::LocalUrl | Field::LocalModel | Field::GatewayUrl | Field::GatewayTier(_) => Self::Models,
+            Field::Proxy | Field::CaFile => Self::Network,
+        }
+    }
+}
