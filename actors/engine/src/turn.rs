@@ -231,6 +231,10 @@ fn check(draft: &Draft) -> Result<()> {
     if draft.text.trim().is_empty() && draft.images.is_empty() {
         return Err(Error::input("The prompt is empty."));
     }
+    // Not for a saved draft, which holds more when a queued prompt has come back to it.
+    if !Budget::TURN.holds(draft.images.iter().map(|image| image.descriptor)) {
+        return Err(Refusal::TooManyImages.into());
+    }
     check_size(draft)
 }
 
@@ -243,8 +247,6 @@ pub(crate) fn check_size(draft: &Draft) -> Result<()> {
     if draft.notes.len() > ATTACHED_NOTES_MAX {
         return Err(Error::Input(format!("A prompt can have at most {ATTACHED_NOTES_MAX} notes attached.")));
     }
-    if !Budget::TURN.holds(draft.images.iter().map(|image| image.descriptor)) {
-        return Err(Refusal::TooManyImages.into());
-    }
+
     Ok(())
 }

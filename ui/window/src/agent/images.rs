@@ -125,3 +125,18 @@ async fn read_clipboard(text: String) -> Message {
         Ok(_) | Err(_) => Message::NoneFound(text),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::may_stand_for_images;
+
+    #[test]
+    fn pasted_text_is_held_back_only_if_it_is_nothing_but_the_names_of_images() {
+        for text in ["", "IMG_1.JPG", "file:///photos/a.png\r\nfile:///photos/b.webp\r\n"] {
+            assert!(may_stand_for_images(text), "{text}");
+        }
+        for text in ["Total\t42.80", "a.png\nand some words", "Plan.md"] {
+            assert!(!may_stand_for_images(text), "{text}");
+        }
+    }
+}

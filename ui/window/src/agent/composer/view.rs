@@ -86,9 +86,7 @@ impl Composer {
         });
         let add = Chip::new(Icon::AtSign, "Add context")
             .on_press(Some(Message::Asked(Request::AddContext { typed: false })));
-        let add_image = Chip::new(Icon::ImagePlus, "Add image")
-            .on_press(Some(Message::Images(images::Message::AskedFor)));
-        let chips = offered.into_iter().chain(notes).chain(selected).chain(kept).chain([add, add_image]);
+        let chips = offered.into_iter().chain(notes).chain(selected).chain(kept).chain([add]);
         widget::row(chips.map(Element::from)).spacing(space::TIGHT).wrap().into()
     }
 
@@ -132,6 +130,11 @@ impl Composer {
                 Some(button::danger("Force stop").on_press(Message::Asked(Request::ForceStop)))
             }
         };
+        let add_image = destination.obstacle.is_none().then(|| {
+            Command::from(InAssistant::AddImage)
+                .icon_button(Icon::ImagePlus)
+                .on_press(Message::Images(images::Message::AskedFor))
+        });
         let can_send = self.can_send(destination);
         let name = if destination.activity == Activity::Idle { "Send" } else { "Queue as the next turn" };
         let send = (stop.is_none() || (can_send && !self.attached.inline)).then(|| {
@@ -143,6 +146,7 @@ impl Composer {
         row![
             container(opener(route, Menu::RunWith)).width(Fill),
             opener(permissions, Menu::Permissions),
+            add_image,
             stop,
             send
         ]

@@ -5,9 +5,9 @@ use std::collections::{HashMap, VecDeque};
 use daybook_backends::catalog;
 use daybook_engine::{Error, ImageSource};
 use daybook_look::{Icon, Tone, label, space};
-use daybook_model::ImageId;
-use daybook_model::image_lease::Image;
-use iced::widget::Column;
+use daybook_model::image_lease::{Image, TURN_IMAGES_MAX};
+use daybook_model::{ImageId, Refusal};
+use iced::widget::{Column, container};
 use iced::{Element, Task, padding, task};
 
 use super::Message;
@@ -55,6 +55,7 @@ impl Tray {
             }
             Err(error) => self.refusals.insert(0, (name, error.to_string())),
         }
+        // A folder of photos dropped at once gives the same cause many times over.
         self.refusals.dedup_by(|(_, earlier), (_, later)| earlier == later);
         self.refusals.truncate(REFUSALS_SHOWN);
         // The message is no longer what the user meant to send.
@@ -93,6 +94,9 @@ impl Tray {
         if images.iter().any(|image| destination.leases.get(image.id).is_none()) {
             return Some("Remove what has expired, and attach it again if you still want it.".into());
         }
+        if images.len() > TURN_IMAGES_MAX {
+            return Some(Refusal::TooManyImages.to_string());
+        }
         let (provider, model) = destination.resolved.as_ref()?;
         catalog::check_images(*provider, model, images).err().map(|refusal| refusal.to_string())
     }
@@ -117,9 +121,60 @@ impl Tray {
         let cards: Vec<Element<'_, Message>> =
             attached.chain(preparing).chain(refused).map(Element::from).collect();
         let obstacle = Self::obstacle(images, destination).map(|cause| {
-            iced::widget::container(label::caption(cause).style(label::toned(Tone::Warning)))
+            container(label::caption(cause).style(label::toned(Tone::Warning)))
                 .padding(padding::horizontal(space::TIGHT))
         });
         (!cards.is_empty()).then(|| Column::with_children(cards).push(obstacle).spacing(space::TIGHT).into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use daybook_model::image_lease::Descriptor;
+
+    use super::*;
+
+    fn tray_of(names: &[&str]) -> Tray {
+        let mut tray = Tray::default();
+        tray.add(names.iter().map(|name| ImageSource::File(name.into())).collect());
+        start(&mut tray);
+        tray
+    }
+
+    fn start(tray: &mut Tray) {
+        drop(tray.start(|_| Task::none()));
+    }
+
+    fn image() -> Image {
+        Image { id: ImageId::default(), descriptor: Descriptor::default() }
+    }
+
+    #[test]
+    fn send_waits_for_the_last_image_and_then_goes_once() {
+        let mut tray = tray_of(&["a.png", "b.png"]);
+        assert!(tray.hold_send());
+        tray.prepared(Ok(image()));
+        assert!(!tray.releases_send());
+        start(&mut tray);
+        tray.prepared(Ok(image()));
+        assert_eq!([tray.releases_send(), tray.releases_send(), tray.hold_send()], [true, false, false]);
+    }
+
+    #[test]
+    fn a_refusal_names_its_file_and_calls_off_a_waiting_send() {
+        let mut tray = tray_of(&["photos/a.png"]);
+        tray.hold_send();
+        assert_eq!(tray.prepared(Err(Error::Input("No.".into()))), None);
+        assert!(!tray.releases_send());
+        assert_eq!(tray.refusals, [("a.png".into(), "No.".into())]);
+    }
+
+    #[test]
+    fn an_image_without_a_lease_blocks_the_send() {
+        assert_eq!(Tray::obstacle(&[], &Destination::default()), None);
+        assert!(
+            Tray::obstacle(&[image()], &Destination::default())
+                .is_some_and(|cause| cause.contains("expired"))
+        );
     }
 }
