@@ -131,7 +131,11 @@ fn context<'a>(
     let chips = (!chips.is_empty()).then(|| widget::row(chips).spacing(space::TIGHT).wrap());
     let images = draft.images.iter().map(|image| images::sent(image, is_retained(image.id)));
     let attached = widget::column(images).push(chips).spacing(space::TIGHT);
-    let bottom = shaded(attached, palette(theme).tint(Tone::Accent), border::bottom(radius::CARD));
+    // With no words above them, images are the whole of the prompt.
+    let (top, top_corners) =
+        if draft.text.trim().is_empty() { (radius::CARD, radius::CARD) } else { (top, 0.0) };
+    let bottom =
+        shaded(attached, palette(theme).tint(Tone::Accent), border::bottom(radius::CARD).top(top_corners));
     let bottom =
         bottom.padding(padding::horizontal(space::MEDIUM).top(top).bottom(radius::CARD - space::HAIR));
     container(bottom).padding(padding::bottom(space::HAIR)).into()
