@@ -28,8 +28,9 @@ pub struct ReviewView {
     pub problem: Option<String>,
     /// The position of its latest event.
     pub position: Position,
+    /// How far its command has got.
+    pub run: TerminalCommand,
     state: Approval,
-    run: TerminalCommand,
 }
 
 /// Every unsettled review, oldest first, with the last few that settled.
@@ -163,6 +164,12 @@ impl ReviewView {
         }
     }
 
+    /// The folder of its vault, unless that is forgotten.
+    pub fn root(&self) -> Option<&str> {
+        let of_edit = self.proposal.as_ref().map(|proposal| proposal.root.as_str());
+        of_edit.or_else(|| Some(&self.command.as_ref()?.root))
+    }
+
     /// The note's path in its vault, or a marker once that is forgotten.
     pub fn path(&self) -> &str {
         self.proposal.as_ref().map_or("[forgotten note]", |proposal| &proposal.edit.path)
@@ -211,6 +218,12 @@ impl Inbox {
     /// What waits to be accepted or rejected.
     pub fn pending(&self) -> impl Iterator<Item = &Arc<ReviewView>> {
         self.reviews.iter().filter(|review| review.status() == Status::Pending)
+    }
+
+    pub fn running_commands(&self) -> impl Iterator<Item = &Arc<ReviewView>> {
+        let accepted =
+            self.reviews.iter().filter(|review| matches!(review.status(), Status::Accepted { .. }));
+        accepted.filter(|review| review.kind() == Kind::Terminal)
     }
 
     /// What is pending, being carried out, or of unknown outcome.

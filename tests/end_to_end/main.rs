@@ -13,6 +13,8 @@ mod privacy;
 mod recovery;
 mod sharing;
 mod support;
+#[cfg(unix)]
+mod terminal;
 mod turns;
 #[cfg(target_os = "linux")]
 mod window;

@@ -2,6 +2,7 @@
 
 mod image;
 mod keychain;
+pub mod terminal;
 
 pub use self::image::{ImageError, ImageSource, Normalised};
 pub use keychain::{Keychain, KeychainError};

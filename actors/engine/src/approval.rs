@@ -70,8 +70,11 @@ impl Engine {
         if is_new {
             self.apply_policy(id).await?;
             // An effect that fails goes back to a person, and the asker need not wait for that.
-            let decided =
-                self.review_when(id, |review| review.status().is_settled() || review.problem.is_some());
+            let decided = self.review_when(id, |review| {
+                review.status().is_settled()
+                    || review.status() == Status::OutcomeUnknown
+                    || review.problem.is_some()
+            });
             tokio::select! {
                 biased;
                 review = decided => return review,

@@ -96,7 +96,7 @@ impl Engine {
         let own = |caller: Caller| caller.conversation() == Some(id);
         self.force_stop(id).await?;
         self.transcript(id).await?.idle().await;
-        // A write that is under way may yet need the key.
+        // A write or a command that is under way may yet need the key.
         for review in self.overview().inbox.unsettled().filter(|review| own(review.subject.caller)) {
             self.carried_out(review.id).await?;
         }

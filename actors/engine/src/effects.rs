@@ -1,5 +1,6 @@
 //! Which durable facts start work in the outside world. Replay never comes through here.
 
+use daybook_model::approval::Kind;
 use daybook_model::{Fact, Recorded, Stream, approval, image_lease, turn};
 
 use crate::Engine;
@@ -11,7 +12,13 @@ pub(crate) fn start(engine: &Engine, event: &Recorded) {
         }
         (Stream::Turn(id), Fact::Turn(turn::Fact::StopRequested)) => engine.core.turns.cancel(id),
         (Stream::Approval(id), Fact::Approval(approval::Fact::Accepted { .. })) => {
-            engine.spawn(engine.clone().write_note(id));
+            let inbox = engine.overview().inbox;
+            // It is missing only if its conversation has been deleted, and nothing is left to carry out.
+            let Some(review) = inbox.get(id).cloned() else { return };
+            match review.kind() {
+                Kind::NoteEdit => engine.spawn(engine.clone().write_note(review)),
+                Kind::Terminal => engine.start_command(review),
+            }
         }
         (Stream::Image(id), Fact::Image(image_lease::Fact::Staged { .. })) => {
             engine.spawn(engine.clone().keep_image(id, event.position));

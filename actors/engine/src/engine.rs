@@ -18,6 +18,7 @@ use crate::conversation::ThreadList;
 use crate::feeds::Feeds;
 use crate::image::Images;
 use crate::store::Store;
+use crate::terminal::Terminals;
 use crate::turn::Turns;
 use crate::vaults::Vaults;
 use crate::{CrashPoint, Error, Result, World};
@@ -38,6 +39,7 @@ pub(crate) struct Core {
     pub feeds: Feeds,
     pub turns: Turns,
     pub images: Images,
+    pub terminals: Terminals,
     pub vaults: Vaults,
     pub threads: Mutex<ThreadList>,
     /// Wakes the commits that could not be written.
@@ -73,6 +75,7 @@ impl Engine {
             feeds: Feeds::default(),
             turns: Turns::default(),
             images: Images::default(),
+            terminals: Terminals::default(),
             vaults: Vaults::default(),
             threads: Mutex::default(),
             retry: Notify::new(),
@@ -120,7 +123,7 @@ impl Engine {
         self.core.guests.wait().await;
     }
 
-    /// Stops running turns, waits for their saves, seals the log and frees the profile. Proposals stay
+    /// Stops running turns and commands, waits for their saves, seals the log and frees the profile. Proposals stay
     /// pending. What cannot be saved is given up: it was never acknowledged.
     pub async fn close(&self) {
         let core = &self.core;

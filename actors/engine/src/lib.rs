@@ -1,6 +1,6 @@
 //! The actors, and the handle that every interface enters by.
 //!
-//! Only this crate knows ractor or writes the log. It must never know iced or a terminal.
+//! Only this crate knows ractor or writes the log. It must never know iced, or print anything.
 
 mod actor;
 mod approval;
@@ -19,6 +19,7 @@ mod recovery;
 mod settings;
 pub mod sharing;
 mod store;
+mod terminal;
 pub mod tools;
 mod turn;
 mod vaults;
@@ -31,5 +32,6 @@ pub use error::{Error, Result};
 pub use feeds::{Overview, TranscriptFeed};
 pub use models::KeyStatus;
 pub use settings::{ProfileFollower, Settings};
+pub use terminal::{Audience, CommandTerminal};
 pub use turn::{ATTACHED_NOTES_MAX, Ask, PROMPT_BYTES_MAX};
 pub use world::{CrashPoint, World};

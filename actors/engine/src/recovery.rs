@@ -1,6 +1,6 @@
 //! What a start makes of the work that the last process left unfinished.
 
-use daybook_model::approval::{self, Status};
+use daybook_model::approval::{self, Kind, Status};
 use daybook_model::chat::Usage;
 use daybook_model::conversation::{self, Conversation};
 use daybook_model::image_lease::{self, ImageLease, Reason};
@@ -72,10 +72,17 @@ impl Engine {
     async fn resume(&self, id: ApprovalId) -> Result<()> {
         let review = self.review(id).await?;
         let origin = Origin { cause: Some(review.position), ..RECOVERY };
-        let damaged = self.blocking(move |engine| engine.core.store.is_damaged(Stream::Approval(id))).await?;
+        let damaged = self.blocking(move |engine| {
+            let is_damaged = |so_far, stream| Ok(so_far || engine.core.store.is_damaged(stream)?);
+            Stream::of_review(id).into_iter().try_fold(false, is_damaged)
+        });
+        let damaged = damaged.await?;
         let command = match review.status() {
             _ if damaged => approval::Command::Doubt,
-            Status::Accepted { .. } => self.judge_write(&review).await,
+            Status::Accepted { .. } => match review.kind() {
+                Kind::NoteEdit => self.judge_write(&review).await,
+                Kind::Terminal => review.run.settle(),
+            },
             // Its key has expired, so nobody can review it any more.
             _ if !review.is_readable() => approval::Command::Withdraw,
             _ => approval::Command::Detach,

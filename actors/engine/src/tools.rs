@@ -1,18 +1,20 @@
-//! The note tools behind review: one implementation for built-in chat and MCP.
+//! The tools behind review: one implementation for built-in chat and MCP.
 
 use std::ops::ControlFlow;
 
 use daybook_backends::{ToolCall, ToolDefinition, ToolResult};
-use daybook_model::approval::{Caller, Status};
+use daybook_model::approval::{Caller, Kind, Status};
 use daybook_model::edit::NoteEdit;
 use daybook_model::profile::Policy;
 use daybook_model::{Origin, Proposal, Who};
 use daybook_notes::Vault;
 use daybook_notes::tools::{self, Access, Outcome, Scope};
 use daybook_projections::ReviewView;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
+use crate::terminal;
 use crate::vaults::root_of;
 use crate::{Engine, Error, Result};
 
@@ -23,6 +25,13 @@ pub(crate) struct Asker {
     pub policy: Policy,
     pub unattended: CancellationToken,
     pub stop: CancellationToken,
+}
+
+/// What a tool's call asks to have reviewed.
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    Edit(NoteEdit),
+    Command(String),
 }
 
 pub struct Answer {
@@ -39,14 +48,25 @@ pub fn definitions(access: &Access) -> Vec<ToolDefinition> {
         schema: tool.schema,
         read_only: tool.read_only,
     });
-    definitions.collect()
+    definitions.chain(terminal::tool::definition(access)).collect()
 }
 
-/// Runs a tool as far as it goes without a review: to its answer, or to the edit that it proposes.
+/// A title for a call's card.
+pub(crate) fn describe(name: &str, arguments: &str) -> String {
+    if name == terminal::tool::NAME { terminal::tool::TITLE.into() } else { tools::describe(name, arguments) }
+}
+
+/// Runs a tool as far as it goes without a review: to its answer, or to what it proposes.
 /// This waits for the disk, and needs no profile.
-pub fn run(vault: &Vault, access: &Access, call: &ToolCall) -> ControlFlow<Answer, NoteEdit> {
+pub fn run(vault: &Vault, access: &Access, call: &ToolCall) -> ControlFlow<Answer, Request> {
+    if call.name == terminal::tool::NAME {
+        return match terminal::tool::parse(&call.arguments, access) {
+            Ok(command) => ControlFlow::Continue(Request::Command(command)),
+            Err(refusal) => ControlFlow::Break(Answer::failed(refusal)),
+        };
+    }
     ControlFlow::Break(match vault.call(&call.name, &call.arguments, access) {
-        Ok(Outcome::Proposal(edit)) => return ControlFlow::Continue(edit),
+        Ok(Outcome::Proposal(edit)) => return ControlFlow::Continue(Request::Edit(edit)),
         Ok(Outcome::Answer { json, summary }) => Answer::new(json, summary),
         Ok(Outcome::NoOp) => Answer::new(json!({ "status": "no-op" }).to_string(), "Nothing to change"),
         Err(refusal) => Answer::failed(refusal),
@@ -54,17 +74,17 @@ pub fn run(vault: &Vault, access: &Access, call: &ToolCall) -> ControlFlow<Answe
 }
 
 impl Engine {
-    /// Puts an MCP client's edit up for review, and waits for the decision until `unattended` is cancelled.
+    /// Puts an MCP client's request up for review, and waits for the decision until `unattended` is cancelled.
     pub async fn submit_for_mcp(
         &self,
         vault: &Vault,
-        edit: NoteEdit,
+        request: Request,
         policy: Policy,
         unattended: CancellationToken,
     ) -> Answer {
         let origin = Origin { by: Who::Agent, ..self.by_user() };
         let stop = self.core.closing.clone();
-        self.answer_edit(vault, edit, Asker { caller: Caller::Mcp, origin, policy, unattended, stop }).await
+        self.answer(vault, request, Asker { caller: Caller::Mcp, origin, policy, unattended, stop }).await
     }
 
     pub(crate) async fn call_tool(
@@ -81,18 +101,23 @@ impl Engine {
         match self.blocking(move |_| Ok(run(&owned, &access, &call))).await {
             Ok(ControlFlow::Break(answer)) => answer,
             // A new note is outside what the user attached, so only a person can allow it.
-            Ok(ControlFlow::Continue(edit)) if is_narrowed && edit.before.is_none() => {
-                self.answer_edit(vault, edit, Asker { policy: Policy::Ask, ..asker }).await
+            Ok(ControlFlow::Continue(Request::Edit(edit))) if is_narrowed && edit.before.is_none() => {
+                self.answer(vault, Request::Edit(edit), Asker { policy: Policy::Ask, ..asker }).await
             }
-            Ok(ControlFlow::Continue(edit)) => self.answer_edit(vault, edit, asker).await,
+            Ok(ControlFlow::Continue(request)) => self.answer(vault, request, asker).await,
             Err(error) => Answer::failed(error),
         }
     }
 
-    async fn answer_edit(&self, vault: &Vault, edit: NoteEdit, asker: Asker) -> Answer {
+    async fn answer(&self, vault: &Vault, request: Request, asker: Asker) -> Answer {
         let reviewed = async {
-            let proposal = Proposal { root: root_of(vault)?, edit, removes: false };
-            self.submit(vault, self.proposed_edit(vault, proposal)?, &asker).await
+            let proposed = match request {
+                Request::Edit(edit) => {
+                    self.proposed_edit(vault, Proposal { root: root_of(vault)?, edit, removes: false })?
+                }
+                Request::Command(text) => self.proposed_command(vault, text)?,
+            };
+            self.submit(vault, proposed, &asker).await
         };
         reviewed.await.and_then(|review| Answer::of(&review)).unwrap_or_else(Answer::failed)
     }
@@ -108,24 +133,29 @@ impl Answer {
     }
 
     fn of(review: &ReviewView) -> Result<Self> {
-        let result = match review.status() {
-            Status::Applied if review.skipped.is_empty() => json!({ "status": "applied" }),
-            Status::Applied => json!({
-                "status": "applied",
-                "note": format!("The user skipped {} of the changes. Read the note to see it now.", review.skipped.len()),
-            }),
-            Status::Rejected | Status::Withdrawn => json!({ "status": "rejected" }),
-            Status::Conflict => {
-                return Err(Error::input(
-                    "The note changed before the edit could be written. Read it again.",
-                ));
-            }
-            Status::Pending | Status::Accepted { .. } | Status::OutcomeUnknown | Status::Reviewed => json!({
-                "status": "pending",
-                "id": review.id,
-                "note": "The edit awaits the user's review and is not in the note yet. Do not propose it again.",
-            }),
+        let result = match review.kind() {
+            Kind::NoteEdit => edit_result(review)?,
+            Kind::Terminal => terminal::tool::result(review),
         };
         Ok(Self::new(result.to_string(), review.account()))
     }
+}
+
+fn edit_result(review: &ReviewView) -> Result<Value> {
+    Ok(match review.status() {
+        Status::Applied if review.skipped.is_empty() => json!({ "status": "applied" }),
+        Status::Applied => json!({
+            "status": "applied",
+            "note": format!("The user skipped {} of the changes. Read the note to see it now.", review.skipped.len()),
+        }),
+        Status::Rejected | Status::Withdrawn => json!({ "status": "rejected" }),
+        Status::Conflict => {
+            return Err(Error::input("The note changed before the edit could be written. Read it again."));
+        }
+        Status::Pending | Status::Accepted { .. } | Status::OutcomeUnknown | Status::Reviewed => json!({
+            "status": "pending",
+            "id": review.id,
+            "note": "The edit awaits the user's review and is not in the note yet. Do not propose it again.",
+        }),
+    })
 }

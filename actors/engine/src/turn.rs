@@ -14,6 +14,7 @@ use daybook_model::conversation::{self, Conversation};
 use daybook_model::image_lease::Budget;
 use daybook_model::profile::Policy;
 use daybook_model::route::Route;
+use daybook_model::terminal_command::Stop;
 use daybook_model::turn::{Command, Outcome, Turn};
 use daybook_model::{Channel, ConversationId, Draft, ImageId, Origin, Prompt, Refusal, TurnId};
 use daybook_notes::Vault;
@@ -94,10 +95,11 @@ impl Engine {
         }
     }
 
-    /// Ends the running turn without waiting for its backend. What was on screen is saved, and kept from
+    /// Ends the running turn and its commands without waiting for them. What was on screen is saved, and kept from
     /// the model.
     pub async fn force_stop(&self, conversation: ConversationId) -> Result<()> {
         self.stop(conversation).await?;
+        self.stop_commands(|caller| caller.conversation() == Some(conversation), Stop::Forced);
         let running = self.core.turns.running.lock();
         running
             .values()
@@ -212,6 +214,11 @@ impl Turns {
         if let Some(plan) = self.plan(turn) {
             plan.stop.cancel();
         }
+    }
+
+    /// Cancelled when the turn is told to stop. `None` unless it is running.
+    pub fn stop_of(&self, turn: TurnId) -> Option<CancellationToken> {
+        self.plan(turn).map(|plan| plan.stop.clone())
     }
 
     pub fn cancel_all(&self) {

@@ -1,10 +1,12 @@
 //! Everything about the engine that is not decided by its log, in one place so that it can be replaced.
 
+use std::io;
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use daybook_backends::routes::Resolved;
 use daybook_connectors::Keychain;
+use daybook_connectors::terminal::Program;
 use daybook_model::route::Route;
 use daybook_model::{Proposal, Timestamp};
 use daybook_notes::{Vault, VaultError};
@@ -13,6 +15,7 @@ use uuid::Uuid;
 
 type Backends = dyn Fn(&Route) -> Resolved + Send + Sync;
 type WriteNote = dyn Fn(&Vault, &Proposal, &[usize]) -> Result<(), VaultError> + Send + Sync;
+type PrepareCommand = dyn Fn(Program) -> io::Result<Program> + Send + Sync;
 type Crash = dyn Fn(CrashPoint) -> BoxFuture<'static, ()> + Send + Sync;
 
 /// Storage is replaced through the log that the engine is started on, and timers through tokio's clock.
@@ -25,6 +28,8 @@ pub struct World {
     pub backends: Option<Arc<Backends>>,
     /// Makes an accepted proposal true on disk, given the changes to skip.
     pub write_note: Arc<WriteNote>,
+    /// Sees each accepted command just before it starts, and can put another program in its place, or fail.
+    pub prepare_command: Arc<PrepareCommand>,
     /// Awaited at each crash point. A simulator parks the engine there, or panics.
     pub crash: Option<Arc<Crash>>,
 }
@@ -39,6 +44,10 @@ pub enum CrashPoint {
     BeforeRequest,
     BeforeNoteWrite,
     AfterNoteWrite,
+    /// A command is accepted, and its unknown outcome is not yet recorded.
+    BeforeCommandIntent,
+    BeforeCommandStart,
+    AfterCommandEnd,
 }
 
 impl Default for World {
@@ -51,6 +60,7 @@ impl Default for World {
             keychain: Arc::new(Keychain::native()),
             backends: None,
             write_note: Arc::new(crate::approval::write_to_vault),
+            prepare_command: Arc::new(Ok),
             crash: None,
         }
     }

@@ -7,7 +7,7 @@ mod shell_command;
 
 use serde::{Deserialize, Serialize};
 
-pub use shell_command::{COMMAND_BYTES_MAX, InvalidCommand, Piece, ShellCommand, reveal};
+pub use shell_command::{COMMAND_BYTES_MAX, InvalidCommand, Piece, ShellCommand, reveal, spell_out};
 
 use crate::{Aggregate, ApprovalId, Decision, Event, Refusal, Stream, Timestamp, approval, filed_under};
 

@@ -7,6 +7,7 @@ pub mod mcp;
 pub mod note;
 pub mod policy;
 pub mod review;
+mod terminal;
 pub mod thread;
 
 use std::fmt::Display;

@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use daybook_backends::routes::ProviderVariables;
 use serde_json::Value;
-use tokio::sync::{Mutex, mpsc};
+use tokio::sync::{Mutex, Notify, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use crate::protocol::FromOwner;
@@ -23,6 +24,8 @@ pub struct Console {
     /// The command has exited.
     pub gone: CancellationToken,
     pub frames: mpsc::UnboundedSender<FromOwner>,
+    /// Told each time that the last of the frames has been sent.
+    pub drained: Arc<Notify>,
     pub answers: Mutex<mpsc::UnboundedReceiver<String>>,
 }
 
@@ -39,6 +42,13 @@ impl Console {
 
     pub fn progress(&self, text: impl Display) {
         let _ = self.frames.send(FromOwner::Progress(text.to_string()));
+    }
+
+    /// Waits until what `print` prints has been sent, so that a flood cannot pile up in memory.
+    pub async fn deliver(&self, print: impl FnOnce(&Self)) {
+        let drained = self.drained.notified();
+        print(self);
+        self.gone.run_until_cancelled(drained).await;
     }
 
     /// The answer in lower case, or `None` if nobody is there to give one.

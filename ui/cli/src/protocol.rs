@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use daybook_backends::routes::ProviderVariables;
-use daybook_model::edit::NoteEdit;
+use daybook_engine::tools::Request;
 use daybook_model::profile::Policy;
 use serde::{Deserialize, Serialize};
 
@@ -29,10 +29,10 @@ pub enum Task {
     Note(HistoryCommand),
     /// The part of `doctor` that needs the engine.
     CheckRoutes,
-    /// An MCP client's edit.
+    /// An MCP client's edit or command.
     Submit {
         vault: PathBuf,
-        edit: NoteEdit,
+        request: Request,
         policy: Policy,
     },
 }

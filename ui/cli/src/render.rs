@@ -20,6 +20,10 @@ impl Paint {
         self.with("1", text)
     }
 
+    pub fn marked(self, text: &str) -> String {
+        self.with("7;33", text)
+    }
+
     /// A word-level diff: changed words are reversed in colour.
     pub fn diff(self, proposal: &Proposal) -> String {
         let before = proposal.edit.before.as_deref().unwrap_or_default();

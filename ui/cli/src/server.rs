@@ -1,10 +1,12 @@
 //! Runs a command's job in the process that owns the profile.
 
+use std::sync::Arc;
+
 use daybook_engine::Engine;
 use daybook_engine::sharing::{Connection, Incoming};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use tokio::sync::{Mutex, mpsc};
+use tokio::sync::{Mutex, Notify, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use crate::arguments::{HistoryCommand, Owned, ThreadCommand};
@@ -21,6 +23,7 @@ pub fn serve(engine: Engine, connection: Connection) -> BoxFuture<'static, ()> {
         let job: Job = incoming.receive().await.ok()??;
         let (frames, mut outbox) = mpsc::unbounded_channel();
         let (answered, answers) = mpsc::unbounded_channel();
+        let drained = Arc::new(Notify::new());
         let console = Console {
             json: job.json,
             interactive: job.interactive,
@@ -30,6 +33,7 @@ pub fn serve(engine: Engine, connection: Connection) -> BoxFuture<'static, ()> {
             interrupted: CancellationToken::new(),
             gone: CancellationToken::new(),
             frames,
+            drained: drained.clone(),
             answers: Mutex::new(answers),
         };
         let listening =
@@ -44,7 +48,11 @@ pub fn serve(engine: Engine, connection: Connection) -> BoxFuture<'static, ()> {
         let deliver = async {
             while let Some(frame) = outbox.recv().await
                 && outgoing.send(&frame).await.is_ok()
-            {}
+            {
+                if outbox.is_empty() {
+                    drained.notify_waiters();
+                }
+            }
         };
         tokio::join!(work, deliver);
         listening.abort();
@@ -97,14 +105,16 @@ async fn run(engine: &Engine, task: Task, console: &Console) -> anyhow::Result<E
     match task {
         Task::Command(Owned::Ask(arguments)) => return ask::run(engine, arguments, console).await,
         Task::Command(Owned::Pending) => review::pending(engine, console),
-        Task::Command(Owned::Approve { id }) => review::approve(engine, &id, console).await?,
+        Task::Command(Owned::Approve { id }) => return review::approve(engine, &id, console).await,
         Task::Command(Owned::Reject { id }) => review::reject(engine, &id, console).await?,
         Task::Command(Owned::Resolve { id }) => review::resolve(engine, &id, console).await?,
         Task::Command(Owned::Policy { ceiling, yes }) => policy::run(engine, ceiling, yes, console).await?,
         Task::Command(Owned::Thread(command)) => thread::run(engine, command, console).await?,
         Task::Note(command) => note::run(engine, command, console).await?,
         Task::CheckRoutes => doctor::check_routes(engine, console).await,
-        Task::Submit { vault, edit, policy } => mcp::submit(engine, &vault, edit, policy, console).await?,
+        Task::Submit { vault, request, policy } => {
+            mcp::submit(engine, &vault, request, policy, console).await?
+        }
     }
     Ok(Exit::Done)
 }

@@ -63,6 +63,11 @@ impl ProviderVariables {
         names.flatten().filter_map(|name| Some((name, std::env::var(name).ok()?))).collect()
     }
 
+    /// Whether this variable holds a provider's key.
+    pub fn is_secret(name: &str) -> bool {
+        Provider::ALL.into_iter().filter_map(key_name).any(|secret| secret.eq_ignore_ascii_case(name))
+    }
+
     /// Without those that other programs also read, which apply only when a command names their provider.
     pub fn own(&self) -> Self {
         self.0.iter().filter(|(name, _)| name.starts_with("DAYBOOK_")).collect()

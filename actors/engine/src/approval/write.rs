@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use daybook_model::approval::{Approval, Command, NoteTarget, Status, Target};
 use daybook_model::note::{self, Note, Write};
-use daybook_model::{ApprovalId, Content, Digest, Origin, Proposal, Who};
+use daybook_model::{Content, Digest, Origin, Proposal, Who};
 use daybook_notes::{Conflict, NotePath, Vault, VaultError};
 use daybook_projections::ReviewView;
 
@@ -22,8 +22,7 @@ impl Engine {
         Ok(Proposed { target, content: Content::Proposal(Arc::new(proposal)), person_only })
     }
 
-    pub(crate) async fn write_note(self, id: ApprovalId) -> Result<()> {
-        let review = self.review(id).await?;
+    pub(crate) async fn write_note(self, review: Arc<ReviewView>) -> Result<()> {
         self.crash_point(CrashPoint::BeforeNoteWrite).await;
         let accepted = review.clone();
         let written = self.blocking(move |engine| {

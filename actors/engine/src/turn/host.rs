@@ -11,7 +11,7 @@ use daybook_model::profile::Policy;
 use daybook_model::turn::{Command, Outcome, Turn, Voice};
 use daybook_model::{ConversationId, Origin, Position, Prompt, TurnId, Who};
 use daybook_notes::Vault;
-use daybook_notes::tools::{self, Access};
+use daybook_notes::tools::Access;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
@@ -165,7 +165,7 @@ impl TurnHost {
 
     async fn run_tool(&self, call: ToolCall) -> Result<ToolResult> {
         let plan = &self.plan;
-        let title = tools::describe(&call.name, &call.arguments);
+        let title = crate::tools::describe(&call.name, &call.arguments);
         let intent = Command::CallTool { name: call.name.clone(), title, arguments: call.arguments.clone() };
         let called = self.save(Some(intent), self.origin).await?;
         let asker = Asker {

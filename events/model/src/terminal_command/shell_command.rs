@@ -65,13 +65,14 @@ pub fn reveal(text: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
-impl Piece<'_> {
-    pub fn text(&self) -> &str {
-        match self {
-            Self::Visible(text) => text,
-            Self::Hidden(name) => name,
-        }
-    }
+/// Like [`reveal`], as plain text on one line.
+pub fn spell_out(text: &str) -> String {
+    let pieces = reveal(text);
+    let shown = pieces.iter().map(|piece| match piece {
+        Piece::Visible(text) => text,
+        Piece::Hidden(name) => name.trim_end(),
+    });
+    shown.collect()
 }
 
 fn is_hidden(letter: char) -> bool {

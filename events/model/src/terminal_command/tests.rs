@@ -3,10 +3,6 @@ use crate::testing::given;
 
 const ENDED: Fact = Fact::Ended { ending: Ending::SUCCESS };
 
-fn shown(text: &str) -> String {
-    reveal(text).iter().map(Piece::text).collect()
-}
-
 #[test]
 fn the_outcome_is_unknown_from_the_start_until_the_ending_replaces_it() {
     given::<TerminalCommand>([]).when(Command::Start).then([Fact::OutcomeUnknown]);
@@ -28,7 +24,7 @@ fn a_command_that_may_have_run_is_never_started_again() {
 fn hidden_characters_are_named_and_the_rest_is_left_alone() {
     for (text, expected) in [
         ("ls -l 'Caffè 猫'", "ls -l 'Caffè 猫'"),
-        ("ls\nrm x\n", "ls⟨LF⟩\nrm x⟨LF⟩\n"),
+        ("ls\nrm x\n", "ls⟨LF⟩rm x⟨LF⟩"),
         ("rm x\r\x1b[2Kls\t", "rm x⟨CR⟩⟨ESC⟩[2Kls⟨TAB⟩"),
         ("a\u{202e}b\u{2066}\u{61c}", "a⟨U+202E⟩b⟨U+2066⟩⟨U+061C⟩"),
         ("r\u{200b}m\u{feff}\u{ad}\u{e0041}", "r⟨U+200B⟩m⟨U+FEFF⟩⟨U+00AD⟩⟨U+E0041⟩"),
@@ -36,7 +32,7 @@ fn hidden_characters_are_named_and_the_rest_is_left_alone() {
         ("\u{3164}\u{2800}\u{fe0f}", "⟨U+3164⟩⟨U+2800⟩⟨U+FE0F⟩"),
         ("⟨LF⟩", "⟨U+27E8⟩LF⟨U+27E9⟩"),
     ] {
-        assert_eq!(shown(text), expected);
+        assert_eq!(spell_out(text), expected);
     }
 }
 

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use daybook_engine::{Ask, Engine, ImageSource, TranscriptFeed};
+use daybook_engine::{Ask, Audience, Engine, ImageSource, TranscriptFeed};
+use daybook_model::approval::Status;
 use daybook_model::image_lease::{Image, TURN_IMAGES_MAX};
 use daybook_model::turn::{self, Outcome, Voice};
 use daybook_model::{ApprovalId, ConversationId, Draft, Refusal, TurnId};
 use daybook_projections::{Part, Transcript, TurnView};
 use serde_json::json;
 
-use super::{find_note, review, thread};
+use super::{find_note, review, terminal, thread};
 use crate::arguments;
 use crate::console::Console;
 use crate::protocol::Exit;
@@ -42,6 +43,7 @@ pub async fn run(engine: &Engine, arguments: arguments::Ask, console: &Console) 
     if !console.interactive {
         unattended.cancel();
     }
+    let mut outputs = engine.command_output(Audience::Conversation(ask.conversation));
     let turn = engine.send(ask).await?;
 
     let mut follower = Follower {
@@ -63,7 +65,17 @@ pub async fn run(engine: &Engine, arguments: arguments::Ask, console: &Console) 
         {
             unattended.cancel();
         }
-        transcript = next(&mut feed, engine, console, &mut stopping).await?;
+        transcript = tokio::select! {
+                   biased;
+                   // Nobody was asked about this command, or it was accepted elsewhere.
+                   Some((command, output)) = outputs.recv() => {
+                       follower.end_line();
+        console.progress(terminal::describe(&command, console.paint));
+                       terminal::show(output, console, false, async { drop(engine.stop(transcript.id).await) }).await;
+                       transcript
+                   }
+                   transcript = next(&mut feed, engine, console, &mut stopping) => transcript?,
+               };
     }
     follower.conclude(&transcript)
 }
@@ -193,8 +205,10 @@ impl Follower<'_> {
         }
         for review in pending {
             console.progress(format!("\n{}", review::describe(review, console.paint)));
-            console
-                .progress(format!("Decide with `daybook approve {0}` or `daybook reject {0}`.\n", review.id));
+            console.progress(match review.status() {
+                Status::OutcomeUnknown => format!("Mark it with `daybook resolve {}`.\n", review.id),
+                _ => format!("Decide with `daybook approve {0}` or `daybook reject {0}`.\n", review.id),
+            });
         }
         if !console.json {
             console.progress(console.paint.dim(&format!("Continue with --thread {}", transcript.id)) + "\n");

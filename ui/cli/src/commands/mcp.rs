@@ -11,7 +11,6 @@ use daybook_engine::sharing::Owner;
 use daybook_engine::{Engine, ProfileFollower, tools};
 use daybook_log::Reader;
 use daybook_model::Channel;
-use daybook_model::edit::NoteEdit;
 use daybook_model::profile::Policy;
 use daybook_notes::Vault;
 use daybook_notes::tools::Access;
@@ -30,7 +29,7 @@ use crate::protocol::{Exit, Job, Task};
 const REVIEW_WAIT: Duration = Duration::from_secs(20);
 
 const INSTRUCTIONS: &str = "These tools read and edit a folder of Markdown notes. Read a note with \
-    read_note_blocks before you change it with edit_blocks. The user reviews each change: the status \
+    read_note_blocks before you change it with edit_blocks. The user reviews each change and command: the status \
     `pending` means that it awaits their decision in Daybook, so do not propose it again.";
 
 struct Runner(Arc<Served>);
@@ -65,13 +64,13 @@ pub async fn run(arguments: Mcp, profile: &Path) -> anyhow::Result<Exit> {
 pub async fn submit(
     engine: &Engine,
     vault: &Path,
-    edit: NoteEdit,
+    request: tools::Request,
     policy: Policy,
     console: &Console,
 ) -> anyhow::Result<()> {
     let vault = engine.open_vault(vault).await?;
     let unattended = console.gone.child_token();
-    let mut answer = std::pin::pin!(engine.submit_for_mcp(&vault, edit, policy, unattended.clone()));
+    let mut answer = std::pin::pin!(engine.submit_for_mcp(&vault, request, policy, unattended.clone()));
     if !console.interactive {
         unattended.cancel();
     }
@@ -106,16 +105,20 @@ impl Served {
         });
         match ran.await?? {
             ControlFlow::Break(answer) => Ok(answer.result),
-            ControlFlow::Continue(edit) => {
-                let text = self.writes.spawn(self.clone().write(edit, cancel)).await??;
+            ControlFlow::Continue(request) => {
+                let text = self.writes.spawn(self.clone().write(request, cancel)).await??;
                 Ok(ToolResult { text, is_error: false })
             }
         }
     }
 
-    async fn write(self: Arc<Self>, edit: NoteEdit, cancel: CancellationToken) -> anyhow::Result<String> {
+    async fn write(
+        self: Arc<Self>,
+        request: tools::Request,
+        cancel: CancellationToken,
+    ) -> anyhow::Result<String> {
         let mut session = Session::open(&self.profile, Channel::Mcp).await?;
-        let task = Task::Submit { vault: self.vault.root().to_owned(), edit, policy: self.policy };
+        let task = Task::Submit { vault: self.vault.root().to_owned(), request, policy: self.policy };
         // Only a window can show the review while the client waits.
         let interactive = Owner::of(&self.profile).is_some_and(|owner| owner.channel == Channel::Window);
         let output = cancel.run_until_cancelled(session.fetch(&Job { interactive, ..Job::new(task) })).await;

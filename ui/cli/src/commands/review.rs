@@ -3,12 +3,14 @@
 use anyhow::bail;
 use daybook_engine::Engine;
 use daybook_model::ApprovalId;
-use daybook_model::approval::Status;
+use daybook_model::approval::{Kind, Status};
+use daybook_model::terminal_command::{Ending, spell_out};
 use daybook_projections::ReviewView;
 use serde_json::{Value, json};
 
-use super::find_id;
+use super::{find_id, terminal};
 use crate::console::Console;
+use crate::protocol::Exit;
 use crate::render::{self, Paint};
 
 pub fn pending(engine: &Engine, console: &Console) {
@@ -23,11 +25,20 @@ pub fn pending(engine: &Engine, console: &Console) {
     );
 }
 
-pub async fn approve(engine: &Engine, typed: &str, console: &Console) -> anyhow::Result<()> {
-    let review = engine.accept(find(engine, typed)?, Vec::new()).await?;
+/// A command that does not succeed makes this fail too.
+pub async fn approve(engine: &Engine, typed: &str, console: &Console) -> anyhow::Result<Exit> {
+    let review = terminal::accept(engine, find(engine, typed)?, console, !console.json).await?;
     match (review.status(), &review.problem) {
-        (Status::Applied, _) => report(engine, review.id, console).await,
-        (_, Some(problem)) => bail!("{problem} The edit is still pending."),
+        (Status::Applied, _) => {
+            report(engine, review.id, console).await?;
+            Ok(if review.ending().is_none_or(|ending| ending == Ending::SUCCESS) {
+                Exit::Done
+            } else {
+                Exit::Failed
+            })
+        }
+        (_, Some(problem)) => bail!("{problem} The {} is still pending.", review.kind().noun()),
+        _ if review.status() != Status::Conflict => bail!("{}.", review.account()),
         (_, None) => bail!(
             "Conflict: {} changed after this edit was proposed, so it was left as it is. The edit was:\n{}",
             review.path(),
@@ -57,21 +68,28 @@ pub async fn resolve(engine: &Engine, typed: &str, console: &Console) -> anyhow:
 pub async fn ask_about(engine: &Engine, id: ApprovalId, console: &Console) -> anyhow::Result<bool> {
     let review = engine.review(id).await?;
     console.progress(format!("\n{}", describe(&review, console.paint)));
+    let question = match review.kind() {
+        Kind::NoteEdit => "Accept this edit? [y]es, [n]o, [l]ater:",
+        Kind::Terminal => "Run this command? [y]es, [n]o, [l]ater:",
+    };
+    if review.status() != Status::Pending {
+        return Ok(true);
+    }
     loop {
         let answer = tokio::select! {
-            answer = console.question("Accept this edit? [y]es, [n]o, [l]ater:") => answer,
+            answer = console.question(question) => answer,
             _ = engine.review_when(id, |review| review.status() != Status::Pending) => {
                 console.progress("\nDecided elsewhere.\n");
                 return Ok(true);
             }
         };
         let decided = match answer.as_deref() {
-            Some("y" | "yes") => engine.accept(id, Vec::new()).await.map(drop),
+            Some("y" | "yes") => terminal::accept(engine, id, console, false).await.map(drop),
             Some("n" | "no") => engine.reject(id).await,
             Some("l" | "later") | None => return Ok(false),
             Some(_) => continue,
         };
-        // The turn goes on either way, and tells the model how the edit ended.
+        // The turn goes on either way, and tells the model how it ended.
         if let Err(error) = decided {
             console.progress(render::error(&error.into()));
         }
@@ -81,13 +99,20 @@ pub async fn ask_about(engine: &Engine, id: ApprovalId, console: &Console) -> an
 
 pub fn describe(review: &ReviewView, paint: Paint) -> String {
     let (caller, time) = (review.subject.caller.label(), render::local_time(review.proposed_at));
-    let mut lines = vec![paint.bold(&format!("{}  {}", review.id, render::line(review.path())))];
-    let vault = review.proposal.as_ref().map_or("a forgotten vault", |proposal| &proposal.root);
-    lines.push(paint.dim(&format!("{caller}, {time}, in {}", render::line(vault))));
+    let title = match review.kind() {
+        Kind::NoteEdit => render::line(review.path()),
+        Kind::Terminal => "Terminal command".into(),
+    };
+    let mut lines = vec![paint.bold(&format!("{}  {title}", review.id))];
+    let vault = review.root().map_or("a forgotten vault".into(), spell_out);
+    lines.push(paint.dim(&format!("{caller}, {time}, in {vault}")));
     if review.status() != Status::Pending {
-        lines.push(format!("The edit {}.", review.fate()));
+        lines.push(format!("{}.", review.account()));
     }
     lines.extend(review.problem.iter().map(|problem| render::line(problem)));
+    if let Some(command) = &review.command {
+        return lines.join("\n") + "\n" + &terminal::describe(command, paint);
+    }
     let Some(proposal) = &review.proposal else { return lines.join("\n") + "\n" };
     lines.extend(proposal.edit.caution.map(|caution| paint.bold(caution.describe())));
     lines.extend(proposal.edit.before.is_none().then(|| "A new note.".to_owned()));
@@ -95,21 +120,31 @@ pub fn describe(review: &ReviewView, paint: Paint) -> String {
 }
 
 pub fn to_json(review: &ReviewView) -> Value {
-    let proposal = review.proposal.as_deref();
-    json!({
+    let (proposal, command) = (review.proposal.as_deref(), review.command.as_deref());
+    let mut json = json!({
         "id": review.id,
-        "kind": "note-edit",
+        "kind": review.kind().id(),
         "state": review.status().id(),
-        "path": proposal.map(|proposal| &proposal.edit.path),
-        "vault": proposal.map(|proposal| &proposal.root),
+        "vault": review.root(),
         "thread": review.subject.caller.conversation(),
         "proposed_at": render::instant(review.proposed_at),
         "proposed_by": review.subject.caller.id(),
         "decided_by": review.decided.map(|origin| origin.by),
-        "caution": proposal.and_then(|proposal| Some(proposal.edit.caution?.describe())),
         "problem": review.problem,
-        "diff": proposal.map(|proposal| Paint(false).diff(proposal)),
-    })
+    });
+    match review.kind() {
+        Kind::NoteEdit => {
+            json["path"] = json!(proposal.map(|proposal| &proposal.edit.path));
+            json["caution"] = json!(proposal.and_then(|proposal| Some(proposal.edit.caution?.describe())));
+            json["diff"] = json!(proposal.map(|proposal| Paint(false).diff(proposal)));
+        }
+        Kind::Terminal => {
+            json["command"] = json!(command.map(|command| &command.text));
+            json["caution"] = json!(command.and_then(|command| command.caution()));
+            json["exit_code"] = json!(review.ending().and_then(Ending::code));
+        }
+    }
+    json
 }
 
 fn find(engine: &Engine, typed: &str) -> anyhow::Result<ApprovalId> {
@@ -118,10 +153,14 @@ fn find(engine: &Engine, typed: &str) -> anyhow::Result<ApprovalId> {
 
 async fn report(engine: &Engine, id: ApprovalId, console: &Console) -> anyhow::Result<()> {
     let review = engine.review(id).await?;
-    let (path, status) = (review.path(), review.status());
-    console.result(
-        || json!({ "id": id, "kind": "note-edit", "state": status.id(), "path": path }),
-        || format!("The edit to {} {}.\n", render::line(path), review.fate()),
-    );
+    match review.kind() {
+        Kind::NoteEdit => console.result(
+            || json!({ "id": id, "kind": review.kind().id(), "state": review.status().id(), "path": review.path() }),
+            || format!("The edit to {} {}.\n", render::line(review.path()), review.fate()),
+        ),
+        // Standard output is the command's own.
+        Kind::Terminal if review.ending().is_some() && !console.json => console.progress(format!("{}.\n", review.account())),
+        Kind::Terminal => console.result(|| to_json(&review), || format!("{}.\n", review.account())),
+    }
     Ok(())
 }

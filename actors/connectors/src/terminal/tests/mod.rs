@@ -1,0 +1,3 @@
+mod encoding;
+#[cfg(unix)]
+mod running;

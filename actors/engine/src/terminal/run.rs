@@ -1,0 +1,146 @@
+//! The effect of an accepted command: one run, between its two commits.
+
+use std::io;
+use std::sync::Arc;
+
+use daybook_backends::routes::ProviderVariables;
+use daybook_connectors::terminal::{Exit, Process, Program, Session};
+use daybook_model::approval::{self, Approval};
+use daybook_model::terminal_command::{Command, Ending, ShellCommand, Stop, TerminalCommand};
+use daybook_model::{ApprovalId, Channel, Origin, Who};
+use daybook_projections::ReviewView;
+use futures_util::FutureExt;
+use tokio::sync::watch;
+
+use super::{Audience, CommandTerminal};
+use crate::{CrashPoint, Engine, Error, Result};
+
+type Stops = watch::Receiver<Option<Stop>>;
+
+impl Engine {
+    /// It can be stopped from the moment that this returns.
+    pub(crate) fn start_command(&self, review: Arc<ReviewView>) {
+        let (sender, stops) = watch::channel(None);
+        self.core.terminals.stops.lock().insert(review.id, sender);
+        self.spawn(self.clone().run_command(review, stops));
+    }
+
+    async fn run_command(self, review: Arc<ReviewView>, stops: Stops) -> Result<()> {
+        let (id, origin) = (review.id, Self::caused(Who::Effect, review.position));
+        self.crash_point(CrashPoint::BeforeCommandIntent).await;
+        // Saved first: after a crash, this command needs review, not a rerun.
+        let started = match self.execute::<TerminalCommand>(origin, id, [Command::Start]).await {
+            Ok(started) => started,
+            Err(_) => return self.settle_command(origin, id, vec![approval::Command::Doubt], None).await,
+        };
+        let origin = Origin { cause: started, ..origin };
+        self.crash_point(CrashPoint::BeforeCommandStart).await;
+
+        let (verdict, report) = match self.stopped(&review, stops.clone()).now_or_never() {
+            Some(Stop::AppClosed) => {
+                (vec![TerminalCommand::NotStarted.settle()], Some(Command::ReportNotStarted))
+            }
+            Some(_) => {
+                let reopen = approval::Command::Reopen("It was stopped before it started.".into());
+                (vec![reopen, approval::Command::Withdraw], Some(Command::ReportNotStarted))
+            }
+            None => match self.launch(review.clone()).await {
+                Ok(process) => match self.follow(&review, &process, stops).await {
+                    Some(ending) => (vec![approval::Command::Confirm], Some(Command::End(ending))),
+                    None => (vec![approval::Command::Doubt], None),
+                },
+                Err(Error::Interrupted) => (vec![approval::Command::Doubt], None),
+                Err(error) => {
+                    (vec![approval::Command::Reopen(error.to_string())], Some(Command::ReportNotStarted))
+                }
+            },
+        };
+        self.crash_point(CrashPoint::AfterCommandEnd).await;
+        self.settle_command(origin, id, verdict, report).await
+    }
+
+    async fn settle_command(
+        &self,
+        origin: Origin,
+        id: ApprovalId,
+        verdict: Vec<approval::Command>,
+        report: Option<Command>,
+    ) -> Result<()> {
+        self.core.terminals.stops.lock().remove(&id);
+        let mut transaction = self.transaction(origin);
+        transaction.decide::<Approval>(id, verdict).await?;
+        transaction.decide::<TerminalCommand>(id, Vec::from_iter(report)).await?;
+        transaction.commit().await.map(drop)
+    }
+
+    async fn launch(&self, review: Arc<ReviewView>) -> Result<Process> {
+        self.blocking(move |engine| {
+            let command =
+                review.command.as_ref().ok_or_else(|| Error::input("The proposal cannot be read."))?;
+            let vault = engine.bound_vault(&command.root, review.subject.vault)?;
+            let mut program = Program::shell_command(vault.root(), &command.text);
+            program.environment.retain(|name, _| !ProviderVariables::is_secret(name));
+            let shell = program.path.clone();
+            (engine.core.world.prepare_command)(program)
+                .and_then(|program| engine.present(&review, command.clone(), &program))
+                .map_err(|error| Error::Input(format!("Could not start {shell}: {error}.")))
+        })
+        .await
+    }
+
+    /// Starts the program where whoever accepted it will see it.
+    fn present(
+        &self,
+        review: &ReviewView,
+        command: Arc<ShellCommand>,
+        program: &Program,
+    ) -> io::Result<Process> {
+        let terminals = &self.core.terminals;
+        let is_from_window = review.decided.is_some_and(|origin| origin.channel == Channel::Window);
+        let audiences = [
+            Some(Audience::Approval(review.id)),
+            review.subject.caller.conversation().map(Audience::Conversation),
+        ];
+        let listener = (terminals.listeners.lock().iter())
+            .rfind(|(audience, listener)| audiences.contains(&Some(*audience)) && !listener.is_closed())
+            .map(|(_, listener)| listener.clone());
+        let window = terminals.window.lock().clone().filter(|window| !window.is_closed());
+        if let Some(window) = window.filter(|_| is_from_window || listener.is_none()) {
+            let size = *terminals.size.lock();
+            let session = Session::start(program, size)?;
+            let process = session.process().clone();
+            let _ = window.send(CommandTerminal { id: review.id, command, session });
+            return Ok(process);
+        }
+        let (process, output) = program.start_piped()?;
+        let _ = listener.map(|listener| listener.send((command, output)));
+        Ok(process)
+    }
+
+    /// `None` if it would not end.
+    async fn follow(&self, review: &ReviewView, process: &Process, mut stops: Stops) -> Option<Ending> {
+        let reason = tokio::select! {
+            biased;
+            exit = process.exited() => return Some(match exit {
+                Exit::Code(code) => Ending::Exited { code },
+                Exit::Killed => Ending::Killed,
+            }),
+            reason = self.stopped(review, stops.clone()) => reason,
+        };
+        let is_gone = process.end(stops.wait_for(|stop| *stop == Some(Stop::Forced)).map(drop)).await;
+        let forced = stops.borrow().filter(|stop| *stop == Stop::Forced);
+        is_gone.then_some(Ending::Stopped(forced.unwrap_or(reason)))
+    }
+
+    /// Waits for a reason to end the command.
+    async fn stopped(&self, review: &ReviewView, mut stops: Stops) -> Stop {
+        let turn_stopped =
+            review.subject.caller.turn().and_then(|turn| self.core.turns.stop_of(turn)).unwrap_or_default();
+        tokio::select! {
+            biased;
+            Ok(Some(reason)) = stops.wait_for(Option::is_some).map(|stop| stop.map(|stop| *stop)) => reason,
+            () = self.core.closing.cancelled() => Stop::AppClosed,
+            () = turn_stopped.cancelled() => Stop::Asked,
+        }
+    }
+}
