@@ -3,7 +3,10 @@
 //! [`OpenNote`] decides and touches no disk. It hands out one [`Job`] at a time, to be run off the
 //! interface's thread, and the job's [`Outcome`] comes back to it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
+
+use daybook_markdown::diff::{self, Diff, Kind, Line};
 
 use crate::{Conflict, Note, NotePath, ReadOnly, Vault, VaultError};
 
@@ -41,8 +44,8 @@ enum Running {
     Save,
 }
 
-/// Whether the editor's text is safely in the file, from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Whether the editor's text is safely in the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Saving {
     Done,
     Underway,
@@ -282,14 +285,32 @@ impl<Text: ToString> Job<Text> {
             if outside == *text {
                 return Ok(Found::Saved(text));
             }
-            // Taking back the step from the typed text to its base makes the typing over again.
-            let merged = self.base.as_deref().map(|base| daybook_markdown::revert(&text, base, &outside));
-            if let Some(Ok(merged)) = merged {
+            if let Some(merged) = self.base.as_deref().and_then(|base| merge(base, &text, &outside)) {
                 return Ok(Found::Mergeable { outside: outside.into(), merged });
             }
         }
         Ok(Found::Copied { copy: vault.keep_copy(&self.path, &text)?, text })
     }
+}
+
+/// Both sets of changes, unless either side rewrote a line near the other's: nobody has reviewed the result,
+/// so a merge is made only where it cannot change what a passage says.
+fn merge(base: &str, typed: &str, outside: &str) -> Option<String> {
+    let (ours, theirs) = (diff::lines(base, typed), diff::lines(base, outside));
+    let collides = |one: &Diff, other: &Diff| {
+        let near: HashSet<usize> = lines_of(one).filter_map(|line| line.before).collect();
+        lines_of(other)
+            .any(|line| line.kind == Kind::Removed && line.before.is_some_and(|at| near.contains(&at)))
+    };
+    if collides(&ours, &theirs) || collides(&theirs, &ours) {
+        return None;
+    }
+    // Taking back the step from the typed text to its base makes the typing over again.
+    daybook_markdown::revert(typed, base, outside).ok()
+}
+
+fn lines_of(diff: &Diff) -> impl Iterator<Item = &Line> {
+    diff.hunks.iter().flat_map(|hunk| &hunk.lines)
 }
 
 #[cfg(test)]

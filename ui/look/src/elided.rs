@@ -74,7 +74,8 @@ impl Elided<'_> {
         let cut_at = |end: usize| self.shape(&format!("{}…", line[..end].trim_end()));
         let ends: Vec<usize> = line.char_indices().map(|(index, _)| index).collect();
         let fitting = ends.partition_point(|end| cut_at(*end).min_width() <= width);
-        cut_at(ends.get(fitting.saturating_sub(1)).copied().unwrap_or_default())
+        // An ellipsis alone says nothing.
+        if fitting < 2 { self.shape("") } else { cut_at(ends[fitting - 1]) }
     }
 }
 

@@ -26,13 +26,13 @@ use crate::{Launch, SIZE};
 const LOCK_RETRY: Duration = Duration::from_millis(250);
 
 pub struct App {
-    pub attempt: Attempt,
-    pub state: State,
+    attempt: Attempt,
+    state: State,
     system: Mode,
     size: Size,
 }
 
-pub enum State {
+enum State {
     Opening,
     /// Names the process that holds the profile.
     Waiting(String),
@@ -42,7 +42,7 @@ pub enum State {
 
 /// One try at opening the profile.
 #[derive(Clone)]
-pub struct Attempt {
+struct Attempt {
     launch: Launch,
     number: u32,
 }
@@ -92,6 +92,13 @@ impl App {
         Task::none()
     }
 
+    pub fn shell(&self) -> Option<&Shell> {
+        match &self.state {
+            State::Running(shell) => Some(shell),
+            _ => None,
+        }
+    }
+
     fn forward(&mut self, message: shell::Message) -> Task<Message> {
         match &mut self.state {
             State::Running(shell) => shell.update(message).map(Message::Shell),
@@ -127,18 +134,11 @@ impl App {
     }
 
     pub fn title(&self) -> String {
-        match &self.state {
-            State::Running(shell) => shell.title(),
-            _ => "Daybook".into(),
-        }
+        self.shell().map_or_else(|| "Daybook".into(), Shell::title)
     }
 
     pub fn theme(&self) -> Theme {
-        let appearance = match &self.state {
-            State::Running(shell) => shell.appearance(),
-            _ => Appearance::System,
-        };
-        daybook_look::theme(match appearance {
+        daybook_look::theme(match self.shell().map(Shell::appearance).unwrap_or_default() {
             Appearance::System => self.system,
             Appearance::Light => Mode::Light,
             Appearance::Dark => Mode::Dark,
@@ -172,7 +172,7 @@ impl App {
 }
 
 impl Attempt {
-    pub fn run(&self) -> impl Stream<Item = Message> + use<> {
+    fn run(&self) -> impl Stream<Item = Message> + use<> {
         let Launch { profile, guests, .. } = self.launch.clone();
         iced::stream::channel(1, async move |mut output| {
             let mut told = String::new();

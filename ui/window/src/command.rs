@@ -235,3 +235,16 @@ impl fmt::Display for Shortcut {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_window_takes_none_of_the_editors_shortcuts() {
+        for editor in daybook_editor::Command::ALL.map(Command::Editor) {
+            let taken = TABLE.iter().find(|(command, ..)| command.shortcut() == editor.shortcut());
+            assert_eq!(taken.map(|(command, ..)| command), None, "{editor:?}");
+        }
+    }
+}

@@ -133,6 +133,16 @@ fn changes_to_one_line_keep_both_texts() {
 }
 
 #[test]
+fn typing_is_never_merged_into_a_passage_that_was_rewritten() {
+    let mut desk = Desk::with("hello again \n");
+    desk.types("again ", "again now");
+    desk.outside(Some("outside\n"));
+    desk.settle();
+    assert_eq!(desk.file("a.md"), "outside\n");
+    assert_eq!(desk.file("a (conflicted copy).md"), "hello again now\n");
+}
+
+#[test]
 fn a_note_deleted_outside_loses_no_typing() {
     let mut desk = Desk::with(BASE);
     desk.types("one", "ONE");

@@ -69,13 +69,15 @@ impl Shell {
     pub(super) fn try_leaving(&mut self) -> Task<super::Message> {
         let saving = self.saving();
         let Some(leaving) = &mut self.leaving else { return Task::none() };
+        // The window's copy may be a moment behind.
+        let overview = self.engine.overview();
         let exits = leaving.to == Destination::Exit;
         let obstacle = [
-            (Obstacle::LogUnsaved, exits && !leaving.discarding && self.overview.unsaved.is_some()),
+            (Obstacle::LogUnsaved, exits && !leaving.discarding && overview.unsaved.is_some()),
             (Obstacle::Saving, !leaving.discarding && saving == Saving::Underway),
             (Obstacle::NoteUnsaved, !leaving.discarding && saving == Saving::Failed),
             (Obstacle::SettingUnsaved, exits && !leaving.discarding && self.settings.unsaved().is_some()),
-            (Obstacle::TurnRunning, exits && !leaving.stopping && !self.overview.running.is_empty()),
+            (Obstacle::TurnRunning, exits && !leaving.stopping && !overview.running.is_empty()),
         ];
         let Some((obstacle, _)) = obstacle.into_iter().find(|(_, stands)| *stands) else {
             self.leaving = None;
@@ -130,7 +132,7 @@ impl Shell {
                 ("Your typing is not saved", self.workspace()?.save_failures().join("\n"), vec![discard, stay, retry])
             }
             Obstacle::LogUnsaved => {
-                ("The latest changes are not saved", self.overview.unsaved.clone()?, vec![discard, stay, retry])
+                ("The latest changes are not saved", self.overview.unsaved.clone().unwrap_or_default(), vec![discard, stay, retry])
             }
             Obstacle::SettingUnsaved => (
                 "A setting is not saved",

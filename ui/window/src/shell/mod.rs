@@ -234,9 +234,15 @@ impl Shell {
                 panes.sidebar.open |= matches!(command, InWorkspace::Search | InWorkspace::FocusFiles);
                 return self.in_workspace(|workspace| workspace.run(command));
             }
-            Command::ToggleSidebar => panes.sidebar.open ^= true,
+            Command::ToggleSidebar => {
+                panes.sidebar.open ^= true;
+                return self.in_workspace(Workspace::leave_sidebar);
+            }
             Command::ToggleAssistant => panes.assistant.open ^= true,
-            Command::Appearance(appearance) => self.saved.appearance = appearance,
+            Command::Appearance(appearance) => {
+                self.saved.appearance = appearance;
+                return Task::done(Message::Remember);
+            }
             Command::Zoom(zoom) => {
                 let before = self.scale();
                 self.saved.scale = self.saved.scale.zoomed(zoom);

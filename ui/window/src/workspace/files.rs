@@ -124,7 +124,11 @@ impl Files {
         match message {
             Message::Pressed(entry) => return self.press(entry, Arrival::FOCUSED),
             Message::Key(key) => return self.key(key),
-            Message::MenuOpened(entry) => (self.selected, self.menu) = (Some(entry), Some(0)),
+            Message::MenuOpened(entry) => {
+                (self.selected, self.menu) = (Some(entry), Some(0));
+                // A right click would otherwise leave the editor with the keyboard as well.
+                return Action::Run(operation::focus(TREE));
+            }
             Message::MenuClosed => self.menu = None,
             Message::Focused(focused) => self.has_keyboard = focused,
             Message::Scrolled(offset) => self.list.offset = offset,

@@ -23,7 +23,7 @@ use iced::futures::SinkExt;
 use iced::{Task, task};
 
 use crate::background::blocking;
-use crate::command::Command;
+use crate::command::{Command, InWorkspace};
 use crate::page::Page;
 use crate::saved::SavedVault;
 pub use arrange::Arrangement;
@@ -134,6 +134,11 @@ impl Workspace {
         self.active_tab().map(Tab::path)
     }
 
+    #[cfg(test)]
+    pub fn editor_text(&self) -> Option<String> {
+        Some(self.tabs.get(self.active)?.editor.snapshot().to_string())
+    }
+
     pub fn saved(&self) -> SavedVault {
         SavedVault {
             root: self.vault.root().to_owned(),
@@ -149,8 +154,20 @@ impl Workspace {
         self.tabs.iter_mut().for_each(|tab| tab.note.flush());
     }
 
-    /// Underway for as long as any save is, and only then failed.
+    /// The sidebar is going out of sight, so the keyboard must not stay in its tree.
+    pub fn leave_sidebar(&mut self) -> Action {
+        if !self.files.has_keyboard() {
+            return Action::None;
+        }
+        self.update_files(files::Message::Focused(false));
+        self.run(InWorkspace::FocusNote)
+    }
+
+    /// Underway for as long as any save or move is, and only then failed.
     pub fn saving(&self) -> Saving {
+        if self.arranging.is_some() {
+            return Saving::Underway;
+        }
         let any = |wanted| self.tabs.iter().any(|tab| tab.note.saving() == wanted);
         [Saving::Underway, Saving::Failed].into_iter().find(|saving| any(*saving)).unwrap_or(Saving::Done)
     }
@@ -179,7 +196,9 @@ impl Workspace {
             Message::Scanned(tree) => {
                 // A note that was read before the watch began may have changed in between.
                 self.tabs.iter_mut().for_each(|tab| tab.note.touched());
-                return Action::Run(self.show_tree(tree));
+                let shown = self.show_tree(tree);
+                let open = self.active_note().cloned().map(|note| self.files.reveal(Entry::Note(note)));
+                return Action::Run(shown.chain(open.unwrap_or_else(Task::none).map(Message::Files)));
             }
             Message::Changed(changes) => {
                 self.tabs
@@ -222,7 +241,7 @@ impl Workspace {
         Action::Run(match self.search.update(message) {
             search::Action::Run(task) => task.map(Message::Search),
             search::Action::Open(path, arrival) => self.preview(path, arrival),
-            search::Action::Leave => return self.run(crate::command::InWorkspace::FocusNote),
+            search::Action::Leave => return self.run(InWorkspace::FocusNote),
         })
     }
 }

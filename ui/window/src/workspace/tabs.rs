@@ -2,7 +2,7 @@
 
 use daybook_editor::Link as Clicked;
 use daybook_notes::open_note::Saving;
-use daybook_notes::{Link, LinkTarget, NotePath};
+use daybook_notes::{Link, LinkTarget, NotePath, Tree};
 use iced::Task;
 
 use super::arrange::Dialog;
@@ -11,6 +11,7 @@ use super::{AUTOSAVE_DELAY, Action, Entry, Message, Workspace};
 use crate::background::after;
 
 const CLOSED_TABS_KEPT: usize = 20;
+const LINK_SUGGESTIONS_MAX: usize = 8;
 
 impl Workspace {
     /// Shows a note in a tab that stays.
@@ -123,8 +124,13 @@ impl Workspace {
         match action {
             tab::Action::None => Action::None,
             tab::Action::Run(task) => Action::Run(task.map(move |message| Message::Tab(id, message))),
-            tab::Action::Edited if std::mem::replace(&mut self.autosave_running, true) => Action::None,
-            tab::Action::Edited => Action::Run(after(AUTOSAVE_DELAY, Message::Autosave)),
+            tab::Action::Edited => {
+                if let Some(tree) = self.files.tree() {
+                    tab.editor.suggest_links(|typed| link_targets(tree, &path, typed));
+                }
+                let was_running = std::mem::replace(&mut self.autosave_running, true);
+                if was_running { Action::None } else { Action::Run(after(AUTOSAVE_DELAY, Message::Autosave)) }
+            }
             tab::Action::Command(command) => self.run_on(command, Some(Entry::Note(path))),
             tab::Action::Open(other) => Action::Run(self.open_note(other, Arrival::FOCUSED)),
             tab::Action::Revert(write) => Action::Revert(id, path, write),
@@ -165,4 +171,16 @@ impl Workspace {
         let key = path.key();
         self.tabs.iter().position(|tab| tab.path().key() == key)
     }
+}
+
+/// What to write in a wikilink for each note that matches: its title, unless that would lead elsewhere.
+fn link_targets(tree: &Tree, from: &NotePath, typed: &str) -> Vec<String> {
+    let target = |path: NotePath| {
+        let title = path.title();
+        match tree.resolve(from, &Link::wiki(title)) {
+            Some(LinkTarget::Note(found)) if found == path => title.to_owned(),
+            _ => format!("{}/{title}", path.folder().as_str()),
+        }
+    };
+    tree.quick_open(typed, LINK_SUGGESTIONS_MAX).into_iter().map(|found| target(found.path)).collect()
 }

@@ -49,7 +49,9 @@ impl Workspace {
     /// Quick open may have been opened before the vault was scanned.
     pub(in crate::workspace) fn refresh_dialog(&mut self) -> Task<workspace::Message> {
         let Some(Dialog::Open(picker)) = &self.dialog else { return Task::none() };
-        Task::done(from_picker(picker::Message::Typed(picker.query().to_owned())))
+        let notes = self.notes_matching(picker.query());
+        let Some(Dialog::Open(picker)) = &mut self.dialog else { return Task::none() };
+        picker.show(notes).map(from_picker)
     }
 
     /// With no query, the notes that were open lately come first.

@@ -1,1 +1,0 @@
-//! The main flows, driven without a display.
