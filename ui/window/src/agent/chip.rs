@@ -10,7 +10,7 @@ use iced::{Center, Element, border, mouse};
 const NAME_WIDTH_MAX: f32 = 150.0;
 const HEIGHT: f32 = 22.0;
 /// More of a selection than its chip has room for.
-pub const EXCERPT_CHARACTERS: usize = 60;
+const EXCERPT_CHARACTERS: usize = 60;
 
 pub struct Chip<'a, Message> {
     symbol: Icon,

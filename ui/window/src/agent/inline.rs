@@ -14,7 +14,7 @@ use super::{Action, Agent, Message as Outer, Surface};
 use crate::command::{Command, InAssistant};
 use crate::workspace::Workspace;
 
-const WIDTH: f32 = 480.0;
+const WIDTH: f32 = 590.0;
 /// What the prompt needs beside the selection, with a few lines typed.
 const ROOM: f32 = 210.0;
 const TOOLBAR: Size = Size::new(210.0, 40.0);

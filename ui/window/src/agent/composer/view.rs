@@ -48,7 +48,7 @@ impl Composer {
                     self.tray.view(self.images(), destination).map(|cards| cards.map(Message::Images));
                 // One child with or without cards, so that the field keeps its place and with it the keyboard.
                 let attached = column![self.chips(offer), images].spacing(space::TIGHT + space::HAIR);
-                container(column![attached, field].spacing(space::TIGHT))
+                container(column![attached, caret::steady(field)].spacing(space::TIGHT))
             }
         };
         let problem = self.problem.as_deref().map(|problem| {
