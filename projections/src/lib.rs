@@ -7,19 +7,23 @@ mod history;
 mod leases;
 mod note_history;
 mod review;
+mod run;
 mod search;
 mod threads;
 mod transcript;
 mod turn;
+mod workflows;
 
 pub use history::*;
 pub use leases::Leases;
 pub use note_history::*;
 pub use review::*;
+pub use run::*;
 pub use search::*;
 pub use threads::*;
 pub use transcript::*;
 pub use turn::*;
+pub use workflows::*;
 
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use daybook_model::approval::Caller;
 use daybook_model::note::{self, Write};
+use daybook_model::run;
 use daybook_model::{Content, Fact, NoteId, Position, Proposal, Recorded, Stream, Timestamp, Who};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +21,7 @@ pub struct HistoryEntry {
     /// Only the changes that were kept.
     pub written: Arc<Proposal>,
     /// The model that proposed it and the prompt it answered, for as long as that conversation exists.
+    /// A workflow's name and step stand in for its prompt.
     pub model: Option<String>,
     pub prompt: Option<String>,
     pub reverted: bool,
@@ -66,6 +68,12 @@ impl NoteHistory {
                             (Some(prompt.model.clone()), Some(prompt.draft.text.clone()));
                     }
                 }
+                Caller::Run { run } => {
+                    let own = entry.write.approval;
+                    let is_own = |event: &Recorded| matches!(event.fact, Fact::Run(run::Fact::WriteBegan { approval, .. }) if approval == own);
+                    entry.prompt =
+                        read(Stream::Run(run))?.into_iter().find(is_own).map(|began| began.text().to_owned());
+                }
                 _ => {}
             }
         }
@@ -80,6 +88,8 @@ impl HistoryEntry {
         let model = self.model.as_ref().map(|model| format!(" ({model})")).unwrap_or_default();
         let allowed = match (caller, accepted.by) {
             (Caller::Revert { .. }, _) => format!("by you, via {}", accepted.channel.label()),
+            (_, Who::Schedule) => "on its schedule".to_owned(),
+            (Caller::Run { .. }, _) => format!("run by you, via {}", accepted.channel.label()),
             (_, Who::Policy) => "auto-approved".to_owned(),
             _ => format!("accepted by you, via {}", accepted.channel.label()),
         };

@@ -103,7 +103,7 @@ impl ReviewView {
     fn apply_own(&mut self, fact: approval::Fact, event: &Recorded) {
         self.state.apply(fact);
         match fact {
-            approval::Fact::Accepted { .. } | approval::Fact::Rejected => {
+            approval::Fact::Accepted { .. } | approval::Fact::AcceptedForRun | approval::Fact::Rejected => {
                 self.decided = Some(event.origin);
                 self.problem = None;
                 self.skipped = match event.content() {

@@ -1,7 +1,9 @@
 //! Which durable facts start work in the outside world. Replay never comes through here.
+//!
+//! A run's driver starts its own steps, each after the commit that records the intent.
 
 use daybook_model::approval::Kind;
-use daybook_model::{Fact, Recorded, Stream, approval, image_lease, turn};
+use daybook_model::{Fact, Recorded, Stream, approval, image_lease, run, turn};
 
 use crate::Engine;
 
@@ -23,6 +25,7 @@ pub(crate) fn start(engine: &Engine, event: &Recorded) {
         (Stream::Image(id), Fact::Image(image_lease::Fact::Staged { .. })) => {
             engine.spawn(engine.clone().keep_image(id, event.position));
         }
+        (Stream::Run(id), Fact::Run(run::Fact::StopRequested)) => engine.core.runs.cancel(id),
         _ => {}
     }
 }

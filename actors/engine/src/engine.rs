@@ -17,6 +17,7 @@ use crate::actor::Actors;
 use crate::conversation::ThreadList;
 use crate::feeds::Feeds;
 use crate::image::Images;
+use crate::run::Runs;
 use crate::store::Store;
 use crate::terminal::Terminals;
 use crate::turn::Turns;
@@ -40,6 +41,7 @@ pub(crate) struct Core {
     pub turns: Turns,
     pub images: Images,
     pub terminals: Terminals,
+    pub runs: Runs,
     pub vaults: Vaults,
     pub threads: Mutex<ThreadList>,
     /// Wakes the commits that could not be written.
@@ -76,6 +78,7 @@ impl Engine {
             turns: Turns::default(),
             images: Images::default(),
             terminals: Terminals::default(),
+            runs: Runs::default(),
             vaults: Vaults::default(),
             threads: Mutex::default(),
             retry: Notify::new(),

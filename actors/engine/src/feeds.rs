@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use daybook_model::profile::{self, Policy, Profile};
-use daybook_model::{ApprovalId, ConversationId, Fact, Recorded, Refusal, Stream, TurnId, conversation};
-use daybook_projections::{Inbox, Leases, ReviewView, Transcript};
+use daybook_model::{
+    ApprovalId, ConversationId, Fact, Recorded, Refusal, RunId, Stream, TurnId, conversation, run,
+};
+use daybook_projections::{Inbox, Leases, ReviewView, Transcript, Workflows};
 use parking_lot::Mutex;
 use tokio::sync::{OnceCell, watch};
 use tokio_util::sync::CancellationToken;
@@ -23,6 +25,8 @@ pub struct Overview {
     pub settings: Arc<Settings>,
     /// Conversations that are in the middle of a turn.
     pub running: Vec<(ConversationId, TurnId)>,
+    /// Workflow runs that are queued or under way.
+    pub runs: Vec<RunId>,
     /// Why the log cannot be written. Commands wait, unacknowledged, for [`Engine::retry_save`].
     pub unsaved: Option<String>,
     /// Where the log is damaged.
@@ -51,6 +55,8 @@ pub(crate) struct LiveTranscript {
 #[derive(Default)]
 pub(crate) struct Feeds {
     pub overview: watch::Sender<Overview>,
+    pub workflows: watch::Sender<Workflows>,
+    pub drafts_loaded: OnceCell<()>,
     transcripts: Mutex<HashMap<ConversationId, Weak<LiveTranscript>>>,
 }
 
@@ -103,6 +109,9 @@ impl Engine {
         let mut outcome = Ok(());
         self.core.feeds.overview.send_modify(|overview| outcome = overview.reload(&self.core.store));
         outcome?;
+        if self.core.feeds.drafts_loaded.initialized() {
+            self.load_drafts()?;
+        }
         self.core.feeds.watched().iter().try_for_each(|(id, live)| self.load_transcript(*id, live))
     }
 
@@ -153,6 +162,9 @@ impl Feeds {
         self.overview.send_if_modified(|overview| {
             events.iter().for_each(|event| overview.apply(event));
             events.iter().any(|event| !matches!(event.stream, Stream::Turn(_)))
+        });
+        self.workflows.send_if_modified(|workflows| {
+            events.iter().fold(false, |changed, event| workflows.apply(event) | changed)
         });
         for (_, live) in self.watched() {
             live.sender.send_if_modified(|transcript| {
@@ -233,6 +245,8 @@ impl Overview {
         match (event.stream, event.fact) {
             (_, Fact::Profile(profile::Fact::CeilingSet { ceiling })) => self.ceiling = ceiling,
             (_, Fact::Profile(profile::Fact::SettingsSaved)) => self.settings = Arc::new(Settings::of(event)),
+            (Stream::Run(id), Fact::Run(run::Fact::Queued { .. })) => self.runs.push(id),
+            (Stream::Run(id), Fact::Run(run::Fact::Ended { .. })) => self.runs.retain(|run| *run != id),
             (Stream::Conversation(id), Fact::Conversation(fact)) => {
                 match fact {
                     conversation::Fact::TurnBegan { turn } => self.running.push((id, turn)),

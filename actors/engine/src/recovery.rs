@@ -24,6 +24,8 @@ impl Engine {
                     let release = image_lease::Command::Release(Reason::Restarted);
                     self.execute::<ImageLease>(RECOVERY, id, [release]).await.map(drop)
                 }
+                Stream::Run(id) => self.interrupt_run(RECOVERY, id).await,
+                Stream::Workflow(_) => Ok(()),
                 // A turn ends with its conversation's recovery, and a command with its approval's.
                 Stream::Turn(_) | Stream::Terminal(_) | Stream::Note(_) => Ok(()),
             };

@@ -91,6 +91,12 @@ impl Store {
         Ok(())
     }
 
+    /// Every stream of the same kind. This reads the whole index, so keep it off start-up.
+    pub fn streams_like(&self, sample: Stream) -> Result<Vec<Stream>> {
+        let streams = self.log.streams(sample.parts().0)?;
+        Ok(streams.into_iter().filter_map(|stream| Stream::from_parts(stream.kind, stream.id)).collect())
+    }
+
     pub fn unfinished(&self) -> Vec<Stream> {
         self.log
             .unfinished()

@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 
 use crate::image_lease::TURN_IMAGES_MAX;
 use crate::profile::Policy;
+use crate::run::Mode;
 use crate::{Event, Fact, Stream, Timestamp};
 
 /// A state that is a fold of one stream's facts. It never sees content, so it is safe to snapshot in
@@ -102,4 +103,20 @@ pub enum Refusal {
     NoRoomForImage,
     #[error("An image in this message is no longer in memory. Remove it, or attach it again.")]
     ImageGone,
+    #[error("This workflow was deleted.")]
+    WorkflowErased,
+    #[error("This workflow is running, so it cannot be changed. Wait for the run, or stop it.")]
+    WorkflowLocked,
+    #[error("A workflow that you started is still running in this vault. Wait for it, or stop it.")]
+    VaultHasRun,
+    #[error("This automation is already running.")]
+    AutomationRunning,
+    #[error("There is no such run.")]
+    NoRun,
+    #[error("That run is not under way.")]
+    RunNotRunning,
+    #[error("That run was stopped.")]
+    RunStopping,
+    #[error("{} cannot take that step.", .0.label())]
+    WrongMode(Mode),
 }

@@ -59,6 +59,8 @@ pub enum Command {
         after: Option<Digest>,
     },
     AcceptByPolicy,
+    /// Starting a run allows its note writes, and nothing else that it proposes.
+    AcceptForRun,
     Reject,
     Withdraw,
     Confirm,
@@ -72,9 +74,13 @@ pub enum Command {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fact {
-    Proposed { subject: Subject },
+    Proposed {
+        subject: Subject,
+    },
     Detached,
-    Accepted { part: Option<Part> },
+    Accepted {
+        part: Option<Part>,
+    },
     Rejected,
     Withdrawn,
     Applied,
@@ -82,6 +88,8 @@ pub enum Fact {
     Reopened,
     Doubted,
     Resolved,
+    /// Accepted whole. The run that proposed it carries it out.
+    AcceptedForRun,
 }
 
 impl Aggregate for Approval {
@@ -126,6 +134,10 @@ impl Aggregate for Approval {
                 let part = Some(Part { skipped: skipped.len(), after });
                 sealed(Fact::Accepted { part }, Content::Skipped(skipped))
             }
+            Command::AcceptForRun => match (subject.caller, subject.kind()) {
+                (Caller::Run { .. }, Kind::NoteEdit) => Event::bare(Fact::AcceptedForRun),
+                _ => return Err(Refusal::NeedsPerson),
+            },
             Command::AcceptByPolicy if !self.awaits_policy() => return Err(Refusal::NeedsPerson),
             Command::Accept | Command::AcceptByPolicy => Event::bare(Fact::Accepted { part: None }),
         };
@@ -137,6 +149,7 @@ impl Aggregate for Approval {
             Fact::Proposed { subject } => self.subject = Some(subject),
             Fact::Detached => self.detached = true,
             Fact::Accepted { part } => self.status = Status::Accepted { part },
+            Fact::AcceptedForRun => self.status = Status::Accepted { part: None },
             Fact::Rejected => self.status = Status::Rejected,
             Fact::Withdrawn => self.status = Status::Withdrawn,
             Fact::Applied => self.status = Status::Applied,

@@ -8,7 +8,7 @@ use uuid::Uuid;
 use crate::edit::NoteEdit;
 use crate::image_lease::Image;
 use crate::terminal_command::ShellCommand;
-use crate::{ConversationId, Timestamp};
+use crate::{ConversationId, Timestamp, WorkflowId};
 
 /// How long note history is kept.
 pub const HISTORY_DAYS: u64 = 90;
@@ -79,6 +79,7 @@ pub enum Scope {
     Conversation(ConversationId),
     /// One day of note history, counted in UTC from the Unix epoch.
     Day(u64),
+    Workflow(WorkflowId),
 }
 
 impl Proposal {
@@ -93,19 +94,20 @@ impl Scope {
         Self::Day(time.0 / DAY_MS)
     }
 
-    /// Conversation IDs are version 4 UUIDs, so the others' version 0 cannot collide with them.
+    /// Conversation and workflow IDs are version 4 UUIDs, so the others' version 0 cannot collide with them.
     pub fn key_id(self) -> Uuid {
         match self {
             Self::Profile => Uuid::from_u64_pair(1, 0),
             Self::Day(day) => Uuid::from_u64_pair(2, day),
             Self::Conversation(id) => id.0,
+            Self::Workflow(id) => id.0,
         }
     }
 
     pub fn expires(self) -> Option<Timestamp> {
         match self {
             Self::Day(day) => Some(Timestamp((day + 1 + HISTORY_DAYS) * DAY_MS)),
-            Self::Profile | Self::Conversation(_) => None,
+            Self::Profile | Self::Conversation(_) | Self::Workflow(_) => None,
         }
     }
 }

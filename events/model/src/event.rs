@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{CommandId, Content, Position, Scope, Stream, Timestamp};
-use crate::{approval, conversation, image_lease, note, profile, terminal_command, turn};
+use crate::{approval, conversation, image_lease, note, profile, run, terminal_command, turn, workflow};
 
 /// Stored in the clear. Being `Copy`, a fact has nowhere to put text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,6 +15,8 @@ pub enum Fact {
     Note(note::Fact),
     Image(image_lease::Fact),
     Terminal(terminal_command::Fact),
+    Workflow(workflow::Fact),
+    Run(run::Fact),
 }
 
 /// What a decision asks the log to record.
@@ -88,6 +90,7 @@ impl Fact {
             (Self::Conversation(conversation::Fact::Erased), Stream::Conversation(id)) => {
                 Some(Scope::Conversation(id))
             }
+            (Self::Workflow(workflow::Fact::Erased), Stream::Workflow(id)) => Some(Scope::Workflow(id)),
             _ => None,
         }
     }
@@ -102,6 +105,8 @@ impl Fact {
                 fact,
                 C::TurnEnded { remembered: false, .. } | C::QueueReturned | C::Unqueued | C::Erased
             ),
+            Self::Workflow(fact) => fact == workflow::Fact::Erased,
+            Self::Run(fact) => matches!(fact, run::Fact::StopRequested | run::Fact::Ended { .. }),
             Self::Turn(fact) => matches!(fact, T::StopRequested | T::Ended { .. }),
             Self::Image(fact) => matches!(fact, image_lease::Fact::Released { .. }),
             Self::Terminal(_) => false,

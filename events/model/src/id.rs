@@ -41,6 +41,8 @@ ids! {
     TurnId,
     ApprovalId,
     ImageId,
+    WorkflowId,
+    RunId,
     /// A keyed hash of the vault's folder.
     VaultId,
     /// A keyed hash of the vault's folder and the note's path.
@@ -68,6 +70,8 @@ pub enum Stream {
     Image(ImageId),
     /// The run of the command that this approval allowed.
     Terminal(ApprovalId),
+    Workflow(WorkflowId),
+    Run(RunId),
 }
 
 impl Stream {
@@ -94,6 +98,8 @@ impl Stream {
             Self::Note(id) => (4, id.0),
             Self::Image(id) => (5, id.0),
             Self::Terminal(id) => (6, id.0),
+            Self::Workflow(id) => (7, id.0),
+            Self::Run(id) => (8, id.0),
         }
     }
 
@@ -106,6 +112,8 @@ impl Stream {
             4 => Self::Note(id.into()),
             5 => Self::Image(id.into()),
             6 => Self::Terminal(id.into()),
+            7 => Self::Workflow(id.into()),
+            8 => Self::Run(id.into()),
             _ => return None,
         })
     }
@@ -119,6 +127,8 @@ impl Stream {
             Self::Note(_) => "note",
             Self::Image(_) => "image",
             Self::Terminal(_) => "terminal",
+            Self::Workflow(_) => "workflow",
+            Self::Run(_) => "run",
         }
     }
 }

@@ -22,6 +22,7 @@ pub mod terminal_command;
 #[cfg(test)]
 mod testing;
 pub mod turn;
+pub mod workflow;
 
 pub use aggregate::*;
 pub use content::*;

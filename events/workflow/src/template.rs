@@ -51,6 +51,10 @@ pub fn expand(template: &str, now: DateTime) -> Result<String, BadTemplate> {
     checked(&path)
 }
 
+pub fn is_under_root(path: &str) -> bool {
+    path.split_once('/').is_some_and(|(first, _)| ROOTS.iter().any(|root| root.eq_ignore_ascii_case(first)))
+}
+
 /// Placeholders yield only letters, digits and hyphens, so any one time stands for all.
 pub(crate) fn check(template: &str) -> Result<(), BadTemplate> {
     expand(template, DateTime::default()).map(drop)
@@ -61,7 +65,8 @@ fn checked(path: &str) -> Result<String, BadTemplate> {
         return Err(BadTemplate::Braces);
     }
     let names: Vec<&str> = path.split(['/', '\\']).map(str::trim).collect();
-    if names.len() < 2 || !ROOTS.iter().any(|root| root.eq_ignore_ascii_case(names[0])) {
+    let path = names.join("/");
+    if !is_under_root(&path) {
         return Err(BadTemplate::OutsideRoots);
     }
     let is_bad = |name: &&str| {
@@ -70,7 +75,6 @@ fn checked(path: &str) -> Result<String, BadTemplate> {
     if names.iter().any(is_bad) {
         return Err(BadTemplate::BadName);
     }
-    let path = names.join("/");
     if let Some(bad) =
         path.chars().find(|&character| character.is_control() || r#"<>:"|?*"#.contains(character))
     {

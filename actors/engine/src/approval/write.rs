@@ -9,6 +9,7 @@ use daybook_notes::{Conflict, NotePath, Vault, VaultError};
 use daybook_projections::ReviewView;
 
 use super::Proposed;
+use crate::actor::Transaction;
 use crate::{CrashPoint, Engine, Error, Result};
 
 impl Engine {
@@ -23,6 +24,12 @@ impl Engine {
     }
 
     pub(crate) async fn write_note(self, review: Arc<ReviewView>) -> Result<()> {
+        let command = self.attempt_write(&review).await;
+        self.report_write(&review, command, Self::caused(Who::Effect, review.position)).await
+    }
+
+    /// Returns what to report.
+    pub(crate) async fn attempt_write(&self, review: &Arc<ReviewView>) -> Command {
         self.crash_point(CrashPoint::BeforeNoteWrite).await;
         let accepted = review.clone();
         let written = self.blocking(move |engine| {
@@ -31,16 +38,15 @@ impl Engine {
         });
         let written = written.await;
         self.crash_point(CrashPoint::AfterNoteWrite).await;
-        let command = match written {
+        match written {
             Ok(()) => Command::Confirm,
             Err(Error::Vault(VaultError::Conflict(_))) => Command::ReportConflict,
             // The failure may have come after the new text was in place.
-            Err(error) => match self.judge_write(&review).await {
+            Err(error) => match self.judge_write(review).await {
                 Command::Confirm => Command::Confirm,
                 _ => Command::Reopen(error.to_string()),
             },
-        };
-        self.report_write(&review, command, Self::caused(Who::Effect, review.position)).await
+        }
     }
 
     /// Tells from the file what became of a write whose end nobody saw.
@@ -56,25 +62,14 @@ impl Engine {
         }
     }
 
-    /// A confirmed write enters the note's history in the same commit.
     pub(crate) async fn report_write(
         &self,
         review: &ReviewView,
         command: Command,
         origin: Origin,
     ) -> Result<()> {
-        let confirmed = matches!(command, Command::Confirm);
         let mut transaction = self.transaction(origin);
-        transaction.decide::<Approval>(review.id, [command]).await?;
-        if confirmed
-            && let (Some(proposal), Some(accepted), Some(target)) =
-                (&review.proposal, review.decided, review.subject.note())
-        {
-            let write = Write { approval: review.id, caller: review.subject.caller, accepted };
-            let edit = proposal.edit.without(&review.skipped);
-            let written = Arc::new(Proposal { root: proposal.root.clone(), edit, removes: proposal.removes });
-            transaction.decide::<Note>(target.note, [note::Command::Record { write, written }]).await?;
-        }
+        transaction.report_write(review, vec![command]).await?;
         transaction.commit().await.map(drop)
     }
 
@@ -87,6 +82,24 @@ impl Engine {
         let proposal =
             review.proposal.as_deref().ok_or_else(|| Error::input("The proposal cannot be read."))?;
         Ok((self.bound_vault(&proposal.root, review.subject.vault)?, proposal))
+    }
+}
+
+impl Transaction {
+    /// A confirmed write enters the note's history in the same commit.
+    pub async fn report_write(&mut self, review: &ReviewView, report: Vec<Command>) -> Result<()> {
+        let confirmed = report.iter().any(|command| matches!(command, Command::Confirm));
+        self.decide::<Approval>(review.id, report).await?;
+        if confirmed
+            && let (Some(proposal), Some(accepted), Some(target)) =
+                (&review.proposal, review.decided, review.subject.note())
+        {
+            let write = Write { approval: review.id, caller: review.subject.caller, accepted };
+            let edit = proposal.edit.without(&review.skipped);
+            let written = Arc::new(Proposal { root: proposal.root.clone(), edit, removes: proposal.removes });
+            self.decide::<Note>(target.note, [note::Command::Record { write, written }]).await?;
+        }
+        Ok(())
     }
 }
 

@@ -104,6 +104,11 @@ impl Hidden {
 }
 
 impl Vault {
+    /// Finds the place for a note that need not exist, unless that is in a hidden folder.
+    pub fn locate_with_access(&self, typed: &str, access: &Access) -> Result<NotePath, ToolError> {
+        Hidden::new(self, access).locate(self, typed, Self::locate, NotePath::as_str)
+    }
+
     /// Reads a note on a model's behalf, if `access` reaches it.
     pub fn read_with_access(&self, typed: &str, access: &Access) -> Result<Note, ToolError> {
         let hidden = Hidden::new(self, access);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::path::{caseless, join};
 use crate::{FolderPath, NotePath, Vault, VaultError};
 
 impl Vault {
@@ -24,6 +25,23 @@ impl Vault {
     /// The note's own path: spelled as on disk, with symlinks followed. The note need not exist.
     pub fn resolve(&self, path: &NotePath) -> Result<NotePath, VaultError> {
         NotePath::new(&self.follow(path.as_str())?).map_err(|error| blame(error, path.as_str()))
+    }
+
+    /// A note's `path` with each folder spelled like one that exists and differs only in letter case.
+    pub fn match_folder_case(&self, path: &str) -> String {
+        let Some((folders, name)) = path.rsplit_once('/') else { return path.to_owned() };
+        let mut matched = String::new();
+        for folder in folders.split('/') {
+            let exists = self.exists(&join(&matched, folder));
+            let twin = (!exists).then(|| self.open_folder(&matched).ok()?.entries().ok()).flatten().and_then(
+                |entries| {
+                    let names = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+                    names.filter(|name| caseless(name) == caseless(folder)).min()
+                },
+            );
+            matched = join(&matched, twin.as_deref().unwrap_or(folder));
+        }
+        join(&matched, name)
     }
 
     pub(crate) fn resolve_folder(&self, path: &FolderPath) -> Result<FolderPath, VaultError> {

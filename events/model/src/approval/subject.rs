@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Command, Part};
 use crate::profile::Policy;
-use crate::{ApprovalId, ConversationId, Digest, NoteId, Scope, Timestamp, TurnId, VaultId};
+use crate::{ApprovalId, ConversationId, Digest, NoteId, RunId, Scope, Timestamp, TurnId, VaultId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Subject {
@@ -51,6 +51,9 @@ pub enum Caller {
     /// The user is taking back an earlier write.
     Revert {
         of: ApprovalId,
+    },
+    Run {
+        run: RunId,
     },
 }
 
@@ -125,14 +128,14 @@ impl Caller {
     pub fn conversation(self) -> Option<ConversationId> {
         match self {
             Self::Turn { conversation, .. } => Some(conversation),
-            Self::Mcp | Self::Revert { .. } => None,
+            Self::Mcp | Self::Revert { .. } | Self::Run { .. } => None,
         }
     }
 
     pub fn turn(self) -> Option<TurnId> {
         match self {
             Self::Turn { turn, .. } => Some(turn),
-            Self::Mcp | Self::Revert { .. } => None,
+            Self::Mcp | Self::Revert { .. } | Self::Run { .. } => None,
         }
     }
 
@@ -141,6 +144,7 @@ impl Caller {
             Self::Turn { .. } => "assistant",
             Self::Mcp => "mcp",
             Self::Revert { .. } => "revert",
+            Self::Run { .. } => "workflow",
         }
     }
 
@@ -149,6 +153,7 @@ impl Caller {
             Self::Turn { .. } => "Assistant",
             Self::Mcp => "MCP client",
             Self::Revert { .. } => "Revert",
+            Self::Run { .. } => "Workflow",
         }
     }
 

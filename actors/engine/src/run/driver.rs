@@ -1,0 +1,224 @@
+//! Takes a run through its steps, outside its actor's mailbox.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use daybook_model::run::{Command, Mode, Outcome, StepFailure, StepKind, StepOutcome, StepReport};
+use daybook_model::{Refusal, Timestamp};
+use daybook_workflow::{Field, GMAIL_DRAFT};
+use futures_util::FutureExt;
+use tokio::task::JoinSet;
+use tokio::time::Instant;
+
+use super::RUN_TIME_MAX;
+use super::admission::Locks;
+use super::journal::Journal;
+use super::step::{Context, Ending};
+use crate::{CrashPoint, Error, Result};
+
+pub(super) struct Driver {
+    context: Arc<Context>,
+    journal: Journal,
+    steps: Vec<Progress>,
+    working: JoinSet<(Vec<usize>, Ending)>,
+    /// Set by the first thing that ends the run. Nothing starts after that.
+    outcome: Option<Outcome>,
+    deadline: Option<Instant>,
+    _locks: Locks,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    Waiting,
+    Started(Timestamp),
+    Ended,
+}
+
+impl Driver {
+    pub fn new(context: Context, journal: Journal, locks: Locks) -> Self {
+        Self {
+            steps: vec![Progress::Waiting; context.upstream.len()],
+            deadline: (context.start.mode == Mode::Run).then(|| Instant::now() + RUN_TIME_MAX),
+            context: Arc::new(context),
+            journal,
+            working: JoinSet::new(),
+            outcome: None,
+            _locks: locks,
+        }
+    }
+
+    /// Makes the run's first commit, which starts its first steps too, and leaves the rest to an effect.
+    pub async fn start(mut self) -> Result<()> {
+        if self.context.start.mode == Mode::Run {
+            self.take_ready().await?;
+        }
+        self.journal.save(Vec::new()).await?;
+        self.context.engine.clone().spawn(self.finish());
+        Ok(())
+    }
+
+    async fn finish(mut self) -> Result<()> {
+        let driven = self.drive().await;
+        self.context.stop.cancel();
+        while let Some(Ok((steps, ending))) = self.working.join_next().await {
+            self.end_steps(&steps, ending);
+        }
+        let outcome = driven.unwrap_or_else(|error| {
+            self.context.show(|run| run.problem = Some(error.to_string()));
+            Outcome::Failed
+        });
+        let is_closing = self.context.engine.core.closing.is_cancelled();
+        let was_stopped = self.context.view().state.is_stopping();
+        let is_cut_off = outcome == Outcome::Stopped && is_closing && !was_stopped;
+        let ended = self.journal.end(if is_cut_off { Outcome::Interrupted } else { outcome }).await;
+        ended.inspect_err(|error| self.context.show(|run| run.problem = Some(error.to_string())))
+    }
+
+    async fn drive(&mut self) -> Result<Outcome> {
+        loop {
+            if self.context.start.mode == Mode::Run {
+                self.take_ready().await?;
+            } else if self.working.is_empty() {
+                self.take_on_advance().await?;
+            }
+            if let Some(outcome) = self.verdict() {
+                return Ok(outcome);
+            }
+            if !self.working.is_empty() {
+                self.journal.save(Vec::new()).await?;
+                self.await_work().await;
+            }
+        }
+    }
+
+    /// How the run ends, if it ends now.
+    fn verdict(&self) -> Option<Outcome> {
+        self.outcome.or(if self.steps.iter().all(|step| *step == Progress::Ended) {
+            Some(Outcome::Completed)
+        } else if self.context.stop.is_cancelled() {
+            Some(Outcome::Stopped)
+        } else {
+            self.deadline.filter(|deadline| *deadline <= Instant::now()).map(|_| Outcome::TimedOut)
+        })
+    }
+
+    async fn await_work(&mut self) {
+        let deadline = self.deadline;
+        tokio::select! {
+            biased;
+            () = tokio::time::sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {}
+            Some(Ok((steps, ending))) = self.working.join_next() => self.end_steps(&steps, ending),
+            () = self.context.stop.cancelled() => {}
+        }
+    }
+
+    /// Starts every step that can start, so that independent branches proceed together.
+    async fn take_ready(&mut self) -> Result<()> {
+        while self.verdict().is_none() {
+            let ready = self.ready();
+            let (writes, others): (Vec<_>, Vec<_>) =
+                ready.into_iter().partition(|&step| self.kind(step) == StepKind::WriteNote);
+            match writes.first() {
+                _ if !others.is_empty() => {
+                    self.take(others.into_iter().map(|step| vec![step]).collect()).await?
+                }
+                Some(&write) => self.take(vec![vec![write]]).await?,
+                None => break,
+            }
+        }
+        Ok(())
+    }
+
+    /// Offers the next step, and takes it once a person says so. Gated steps come as late as they can, which
+    /// lets Gmail drafts gather into one approval.
+    async fn take_on_advance(&mut self) -> Result<()> {
+        let ready = self.ready();
+        let next = ready.iter().copied().min_by_key(|&step| self.kind(step).is_gated());
+        let Some(next) = next.filter(|_| self.verdict().is_none()) else { return Ok(()) };
+        self.journal.save(Vec::new()).await?;
+        let context = self.context.clone();
+        context.show(|run| run.next = Some(next));
+        let advanced = context.engine.run_when(context.start.id, |run| run.next.is_none());
+        if context.stop.run_until_cancelled(advanced).await.is_none() {
+            return Ok(());
+        }
+        let is_gmail = |step: &usize| context.step(*step).text(Field::Target) == Some(GMAIL_DRAFT);
+        let batch = if is_gmail(&next) { ready.into_iter().filter(is_gmail).collect() } else { vec![next] };
+        self.take(vec![batch]).await
+    }
+
+    /// Each batch is one piece of work.
+    async fn take(&mut self, batches: Vec<Vec<usize>>) -> Result<()> {
+        let now = self.context.engine.now();
+        let mut outside = Vec::new();
+        for batch in batches {
+            batch.iter().for_each(|&step| self.steps[step] = Progress::Started(now));
+            let ending = match self.kind(batch[0]) {
+                StepKind::WriteNote => Some(self.context.write_note(batch[0], &mut self.journal).await?),
+                _ => self.context.at_once(batch[0]),
+            };
+            match ending {
+                Some(ending) => self.end_steps(&batch, ending),
+                None => outside.push(batch),
+            }
+        }
+        if outside.is_empty() {
+            return Ok(());
+        }
+        let intents =
+            outside.iter().flatten().map(|&step| Command::StartStep { step, kind: self.kind(step) });
+        match self.journal.save(intents.collect()).await {
+            Ok(()) => outside.into_iter().for_each(|batch| self.spawn(batch)),
+            Err(Error::Refused(Refusal::RunStopping)) => {
+                self.outcome = self.outcome.or(Some(Outcome::Stopped))
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    fn spawn(&mut self, steps: Vec<usize>) {
+        let (context, origin) = (self.context.clone(), self.journal.origin);
+        self.working.spawn(async move {
+            let work = async {
+                context.engine.crash_point(CrashPoint::BeforeRequest).await;
+                context.reach_out(steps.clone(), origin).await
+            };
+            let ending = AssertUnwindSafe(work).catch_unwind().await;
+            (steps, ending.unwrap_or_else(|_panic| Ending::failed(StepFailure::Internal, Error::Interrupted)))
+        });
+    }
+
+    fn end_steps(&mut self, steps: &[usize], Ending { outcome, output, detail }: Ending) {
+        let now = self.context.engine.now();
+        self.outcome = self.outcome.or(outcome.ends_run());
+        for &step in steps {
+            let Progress::Started(started) = std::mem::replace(&mut self.steps[step], Progress::Ended) else {
+                unreachable!("a step ends once, after it has started");
+            };
+            let (kind, duration_ms) = (self.kind(step), now.0.saturating_sub(started.0));
+            self.journal.note(Command::EndStep(StepReport { step, kind, started, duration_ms, outcome }));
+            self.context.show(|run| {
+                let view = run.step_mut(step);
+                view.detail.clone_from(&detail);
+                // What a model had said before it failed or was stopped stays to be read.
+                if matches!(outcome, StepOutcome::Done | StepOutcome::Simulated) {
+                    view.output.clone_from(&output);
+                }
+            });
+        }
+    }
+
+    fn ready(&self) -> Vec<usize> {
+        let has_input = |step: usize| {
+            self.context.upstream[step].iter().all(|&before| self.steps[before] == Progress::Ended)
+        };
+        (0..self.steps.len())
+            .filter(|&step| self.steps[step] == Progress::Waiting && has_input(step))
+            .collect()
+    }
+
+    fn kind(&self, step: usize) -> StepKind {
+        self.context.step(step).kind()
+    }
+}
