@@ -20,7 +20,7 @@ impl Settings {
         let always = [
             "An edit that removes more than half of a long note, or text that the model was not shown",
             "A new note from a turn that may read only what you attached",
-            "A proposal that is left over from a command that ended, or from a crash",
+            "A proposal that outlived its turn, as after a crash",
         ];
         column![
             group("Permission approvals", about).push(

@@ -21,7 +21,12 @@ impl Settings {
         let (saved, draft) = (context.overview.settings.routes.get(field), self.drafts.get(&field));
         let save = draft.and_then(|typed| context.ask(Change::Enter(field, typed.clone())));
         let restore = Message::Typed(field, saved.to_owned());
-        let input = field::input(field.example(), draft.map_or(saved, String::as_str))
+        let hint = match field {
+            Field::GatewayTier(tier) => format!("Sent as “{tier}”"),
+            _ => format!("Such as {}", field.example()),
+        };
+        let input = field::input(&hint, draft.map_or(saved, String::as_str))
+            .id(Place::Field(field).id())
             .on_input(move |typed| Message::Typed(field, typed))
             .on_submit_maybe(save.clone());
         let line = row![

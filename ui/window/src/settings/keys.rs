@@ -43,6 +43,9 @@ impl Settings {
             Some(Ok(KeyStatus::Held)) => {
                 remark(Tone::Success, "Held for this run. It is forgotten when Daybook closes.")
             }
+            Some(Err(_)) if self.problems.contains_key(&Place::Key(provider)) => {
+                remark(Tone::Muted, "The keychain cannot be read.")
+            }
             Some(Err(error)) => remark(Tone::Warning, error.to_string()),
         };
         let (input, submit) = self.key_forms.get(&provider).unwrap_or(&KeyForm::default()).view(
@@ -57,7 +60,7 @@ impl Settings {
             Some(button::secondary("Check for a saved key").on_press_maybe(find)),
             has_key.then(|| button::secondary("Remove…").on_press_maybe(remove)),
         ];
-        let line = row![input, submit].spacing(space::SMALL).align_y(Center);
+        let line = row![input.id(Place::Key(provider).id()), submit].spacing(space::SMALL).align_y(Center);
         let form = column![line, words, flow(others.into_iter().flatten().map(Into::into))];
         named(name, self.with_problem(Place::Key(provider), form.spacing(space::SMALL))).into()
     }

@@ -70,7 +70,7 @@ enum Dialog {
     Hide(FolderPicker),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
     Route,
     Field(Field),
@@ -112,9 +112,9 @@ pub enum Action {
     None,
     Run(Task<Message>),
     Command(Command),
-    Ask(Request),
+    Ask(Task<Message>, Request),
     /// Answered with the `Found` messages.
-    Look,
+    Look(Task<Message>),
 }
 
 impl Settings {
@@ -146,11 +146,11 @@ impl Settings {
             Message::Asked(request) => {
                 self.dialog = None;
                 self.problems.remove(&request.place());
-                return Action::Ask(request);
+                return Action::Ask(request.place().focus(), request);
             }
             Message::LookAgain => {
                 self.servers = None;
-                return Action::Look;
+                return Action::Look(Place::Field(Field::LocalUrl).focus());
             }
             Message::Typed(field, typed) => {
                 self.problems.remove(&Place::Field(field));
@@ -169,7 +169,11 @@ impl Settings {
             Message::FoundKey(provider, status) => drop(self.keys.insert(provider, status)),
             Message::FoundRoute(resolved) => self.resolved = Some(resolved),
             Message::FoundServers(servers) => self.servers = Some(servers),
-            Message::Dismissed => self.dialog = None,
+            Message::Dismissed => match self.dialog.take() {
+                Some(Dialog::RemoveKey(provider)) => return Action::Run(Place::Key(provider).focus()),
+                Some(Dialog::Hide(_)) => return Action::Run(Place::Folders.focus()),
+                Some(Dialog::Raise(_)) | None => {}
+            },
         }
         Action::None
     }
@@ -187,7 +191,7 @@ impl Settings {
                 self.problems.insert(place, error.to_string());
                 // The keychain may have come or gone since its status was read.
                 if matches!(request, Request::Setup(_)) {
-                    return Action::Look;
+                    return Action::Look(Task::none());
                 }
             }
             // What was typed since the request stays.
@@ -210,6 +214,20 @@ impl Settings {
     fn is_unsaved(&self, section: Section) -> bool {
         let has_key = section == Section::Models && self.key_forms.values().any(KeyForm::is_filled);
         has_key || self.drafts.keys().any(|field| Section::of(*field) == section)
+    }
+}
+
+impl Place {
+    fn id(self) -> Id {
+        format!("settings-{self:?}").into()
+    }
+
+    /// A pressed button gives up the keyboard, and Tab would start again from the top of the window.
+    fn focus(self) -> Task<Message> {
+        match self {
+            Self::Field(_) | Self::Key(_) | Self::Folders => operation::focus(self.id()),
+            Self::Route | Self::Ceiling => Task::none(),
+        }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Models: the assistant's route, and what each provider needs.
 
 use daybook_backends::catalog;
-use daybook_backends::routes::Field;
+use daybook_backends::routes::{Field, Unavailable};
+use daybook_engine::Error;
 use daybook_look::{Tone, button, choice, label, space};
 use daybook_model::route::{Provider, Route};
 use iced::Element;
@@ -39,7 +40,7 @@ impl Settings {
         });
         let is_auto = route == Route::Auto;
         let name = if is_auto { "Auto" } else { "Reset to Auto" };
-        let auto = named("Any key", choice::pill(name, is_auto, context.ask(Change::Route(Route::Auto))));
+        let auto = named("Default", choice::pill(name, is_auto, context.ask(Change::Route(Route::Auto))));
         group(
             "Assistant model",
             "Auto uses the provider whose key you connected last. A model that you pick is never swapped.",
@@ -52,6 +53,17 @@ impl Settings {
     fn outcome<'a>(&'a self, is_auto: bool, context: Context<'a>) -> Element<'a, Message> {
         let (provider, model) = match &self.resolved {
             None => return remark(Tone::Muted, "Checking…"),
+            Some(Err(Error::Route(
+                Unavailable::NoProvider | Unavailable::Keychain { provider: None, .. },
+            ))) => {
+                return remark(
+                    Tone::Muted,
+                    "Auto has no key to use yet. Add one below, or pick a Local model.",
+                );
+            }
+            Some(Err(Error::Route(Unavailable::NoKey(provider)))) => {
+                return remark(Tone::Warning, format!("{} needs a key. Add it below.", provider.label()));
+            }
             Some(Err(error)) => return remark(Tone::Warning, error.to_string()),
             Some(Ok((provider, model))) => (*provider, catalog::label(*provider, model)),
         };
@@ -101,9 +113,7 @@ impl Settings {
             .push(overridden(Provider::Gateway, context))
             .push(self.entry("Address", Field::GatewayUrl, context))
             .push(self.key("Key", Provider::Gateway, context))
-            .push(label::muted(
-                "The gateway's model name for each tier. An empty one is sent as the tier's own name.",
-            ))
+            .push(label::muted("The gateway's model name for each tier."))
             .push(Column::with_children(tiers).spacing(space::SMALL))
     }
 }

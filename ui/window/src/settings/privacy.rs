@@ -21,7 +21,10 @@ impl Settings {
             Column::with_children(rows).push(hidden.is_empty().then(|| label::muted("No folder is hidden.")));
         let about = "The assistant's note tools cannot list, search, read or edit what is in these. The names apply to \
                      every vault. A terminal command can still reach them.";
-        let add = button::secondary("Hide a folder…").icon(Icon::Plus).on_press(Message::AskToHide);
+        let add = button::secondary("Hide a folder…")
+            .icon(Icon::Plus)
+            .id(Place::Folders.id())
+            .on_press(Message::AskToHide);
         let stored = [
             "Conversations, note history and these settings are encrypted in the profile, which also holds their keys.",
             "Deleting a conversation destroys its key. Note history is kept for 90 days.",
@@ -38,10 +41,10 @@ impl Settings {
             group("Hidden folders", about)
                 .push(surface::card(list.spacing(space::HAIR)).padding([space::SMALL, space::MEDIUM]))
                 .push(self.with_problem(Place::Folders, add)),
-            group("What is stored", "Everything stays on this machine.")
+            group("What is stored", "All of it is on this machine.")
                 .push(bullets(stored))
                 .push(named("Profile", profile)),
-            group("What leaves this machine", "Only what a turn needs, and only when you send.")
+            group("What leaves this machine", "Only what you send, or set up to be sent.")
                 .push(bullets(sent)),
         ]
     }

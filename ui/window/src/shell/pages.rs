@@ -13,7 +13,9 @@ use crate::workspace::Workspace;
 const MENU_WIDTH: f32 = 230.0;
 
 impl Shell {
+    /// A page that is in view already is entered afresh, which gives it the keyboard.
     pub(super) fn open_page(&mut self, page: Page) {
+        self.page_in_view = None;
         if let Some(workspace) = self.workspace_mut() {
             workspace.open_page(page);
         }

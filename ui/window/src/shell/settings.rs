@@ -11,8 +11,7 @@ use crate::settings::{self, Action, Context, Request, Section};
 impl Shell {
     pub(super) fn open_settings(&mut self, section: Section) -> Task<Message> {
         self.open_page(Page::Settings);
-        let shown = self.update_settings(settings::Message::Show(section));
-        Task::batch([shown, self.settings.focus().map(Message::Settings)])
+        self.update_settings(settings::Message::Show(section))
     }
 
     pub(super) fn enter_settings(&mut self) -> Task<Message> {
@@ -29,8 +28,8 @@ impl Shell {
             Action::None => Task::none(),
             Action::Run(task) => task.map(Message::Settings),
             Action::Command(command) => self.run(command),
-            Action::Ask(request) => self.grant(request).map(Message::Settings),
-            Action::Look => self.look_at_models(),
+            Action::Ask(task, request) => Task::batch([task, self.grant(request)]).map(Message::Settings),
+            Action::Look(task) => Task::batch([task.map(Message::Settings), self.look_at_models()]),
         };
         Task::batch([looking, acting])
     }

@@ -4,3 +4,4 @@ mod closing;
 mod desk;
 mod notes;
 mod review;
+mod settings;

@@ -6,7 +6,7 @@ use iced::clipboard;
 use super::arrange::{Dialog, Naming};
 use super::tab::Arrival;
 use super::{Action, Entry, Message, Workspace};
-use crate::command::InWorkspace;
+use crate::command::{Command, InWorkspace};
 
 impl Workspace {
     pub fn offers(&self, command: InWorkspace) -> bool {
@@ -15,8 +15,8 @@ impl Workspace {
         match command {
             QuickOpen | Search | FocusFiles | NewNote | NewFolder => true,
             Rename | Move | Trash | CopyPath => self.target().is_some(),
-            FocusNote | Save | History => tab.is_some(),
-            CloseTab => self.tab_count() > 0,
+            Save | History => tab.is_some(),
+            FocusNote | CloseTab => self.tab_count() > 0,
             NextTab | PreviousTab => self.tab_count() > 1,
             ReopenTab => !self.closed.is_empty(),
             NextReview => self.pending_reviews().next().is_some(),
@@ -44,7 +44,7 @@ impl Workspace {
         use InWorkspace::*;
         match (command, self.active_page) {
             (CloseTab, Some(page)) => return Action::Run(self.close_page(page)),
-            (FocusNote, Some(_)) => return Action::None,
+            (FocusNote, Some(page)) => return Action::Command(Command::Open(page)),
             _ => {}
         }
         let folder = match &target {
