@@ -40,6 +40,11 @@ impl Panes {
     pub fn drag(&mut self, drag: Drag, window: f32) {
         let (sidebar, assistant) = self.widths(window);
         let room = window - NOTE_WIDTH_MIN;
+        // In a narrow window the panes show less than their widths. Starting from what shows keeps the edge
+        // under the pointer.
+        for (pane, shown) in [(&mut self.sidebar, sidebar), (&mut self.assistant, assistant)] {
+            pane.width = if pane.open { shown } else { pane.width };
+        }
         match drag {
             Drag::Sidebar(x) => self.sidebar.width = x.min(room - assistant).max(SIDEBAR_WIDTH_MIN),
             Drag::Assistant(x) => {

@@ -4,7 +4,7 @@ use daybook_look::{Icon, Tone, button, elided, font, icon, label, palette, size,
 use iced::widget::{self, Row, column, container, mouse_area, responsive, row};
 use iced::{Center, Element, Fill, Theme};
 
-const TAB_WIDTH_MIN: f32 = 112.0;
+const TAB_WIDTH_MIN: f32 = 104.0;
 const TAB_WIDTH_MAX: f32 = 190.0;
 
 pub struct TabLabel<'a, Message> {

@@ -136,7 +136,13 @@ impl Workspace {
             tab::Action::Revert(write) => Action::Revert(id, path, write),
             tab::Action::Follow(link) => self.follow(&path, link),
             tab::Action::Diverted if std::mem::take(&mut tab.closing) => self.select(id),
-            tab::Action::Diverted => Action::NeedsAttention(id),
+            tab::Action::Diverted => {
+                if index == self.active {
+                    // The copy is beside the note, so its row is already in view.
+                    drop(self.files.reveal(Entry::Note(path)));
+                }
+                Action::NeedsAttention(id)
+            }
         }
     }
 

@@ -89,7 +89,7 @@ impl Tab {
                 actions.push(
                     button::secondary("Open the other").on_press(Message::Open(original.clone())).into(),
                 );
-                let copy = self.path();
+                let (original, copy) = (original.name(), self.path().name());
                 let words = format!(
                     "{original} changed while you typed, and keeps that text. Yours is here, in {copy}."
                 );
