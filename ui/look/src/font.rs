@@ -8,17 +8,20 @@ pub const ITALIC: Font = Font { style: Style::Italic, ..REGULAR };
 pub const SEMIBOLD: Font = Font { weight: Weight::Semibold, ..REGULAR };
 pub const BOLD: Font = Font { weight: Weight::Bold, ..REGULAR };
 pub const BOLD_ITALIC: Font = Font { style: Style::Italic, ..BOLD };
-/// Bundled upright and in one weight only.
+/// Bundled in the normal and the bold weight, upright and italic.
 pub const MONO: Font = Font::with_name("JetBrains Mono");
 pub const ICONS: Font = Font::with_name("lucide");
 
-const FILES: [&[u8]; 7] = [
+const FILES: [&[u8]; 10] = [
     include_bytes!("../fonts/Inter-Regular.otf"),
     include_bytes!("../fonts/Inter-Italic.otf"),
     include_bytes!("../fonts/Inter-SemiBold.otf"),
     include_bytes!("../fonts/Inter-Bold.otf"),
     include_bytes!("../fonts/Inter-BoldItalic.otf"),
     include_bytes!("../fonts/JetBrainsMono-Regular.ttf"),
+    include_bytes!("../fonts/JetBrainsMono-Italic.ttf"),
+    include_bytes!("../fonts/JetBrainsMono-Bold.ttf"),
+    include_bytes!("../fonts/JetBrainsMono-BoldItalic.ttf"),
     lucide_icons::LUCIDE_FONT_BYTES,
 ];
 

@@ -22,12 +22,15 @@ pub enum Command {
     Settings(Section),
     ToggleSidebar,
     ToggleAssistant,
+    SwitchRightPane,
+    ReviewCommand,
     Appearance(Appearance),
     Zoom(Zoom),
     RetryLog,
     Quit,
     Workspace(InWorkspace),
     Assistant(InAssistant),
+    Terminal(InTerminal),
     Editor(daybook_editor::Command),
 }
 
@@ -77,16 +80,43 @@ pub enum InAssistant {
     Delete,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InTerminal {
+    Focus,
+    New,
+    Close,
+    Next,
+    Previous,
+    Copy,
+    Paste,
+    SelectAll,
+    Clear,
+    Stop,
+}
+
 const PRIMARY: Modifiers = Modifiers::COMMAND;
 const SHIFTED: Modifiers = PRIMARY.union(Modifiers::SHIFT);
+/// Ctrl with a letter belongs to the program in a terminal.
+const IN_TERMINAL: Modifiers = if cfg!(target_os = "macos") { PRIMARY } else { SHIFTED };
+const CTRL_SHIFTED: Modifiers = Modifiers::CTRL.union(Modifiers::SHIFT);
 
 const TABLE: &[(Command, &str, Option<Shortcut>)] = {
-    use Command::{Assistant, Workspace};
+    use Command::{Assistant, Terminal, Workspace};
     use InWorkspace::*;
     &[
         (Workspace(Accept), "Accept the proposed edit", named(PRIMARY, Named::Enter)),
         (Workspace(Reject), "Reject the proposed edit", named(SHIFTED, Named::Backspace)),
         (Workspace(NextReview), "Review the next proposed edit", letter(SHIFTED, 'r')),
+        (Command::ReviewCommand, "Review the next proposed command", None),
+        // These come before the rows whose keys they share, and take them only in a terminal.
+        (Terminal(InTerminal::Stop), "Terminal: stop the command", None),
+        (Terminal(InTerminal::Copy), "Terminal: copy", letter(IN_TERMINAL, 'c')),
+        (Terminal(InTerminal::Paste), "Terminal: paste", letter(IN_TERMINAL, 'v')),
+        (Terminal(InTerminal::SelectAll), "Terminal: select all", letter(IN_TERMINAL, 'a')),
+        (Terminal(InTerminal::Clear), "Terminal: clear the scrollback", letter(IN_TERMINAL, 'k')),
+        (Terminal(InTerminal::Close), "Terminal: close the tab", letter(IN_TERMINAL, 'w')),
+        (Terminal(InTerminal::Next), "Terminal: next tab", named(Modifiers::CTRL, Named::Tab)),
+        (Terminal(InTerminal::Previous), "Terminal: previous tab", named(CTRL_SHIFTED, Named::Tab)),
         (Workspace(QuickOpen), "Open a note", letter(PRIMARY, 'p')),
         (Workspace(Search), "Search all notes", letter(SHIFTED, 'f')),
         (Workspace(NewNote), "New note", letter(PRIMARY, 'n')),
@@ -101,7 +131,7 @@ const TABLE: &[(Command, &str, Option<Shortcut>)] = {
         (Workspace(ReopenTab), "Reopen the closed tab", letter(SHIFTED, 't')),
         // The system takes Command+Tab on macOS.
         (Workspace(NextTab), "Next tab", named(Modifiers::CTRL, Named::Tab)),
-        (Workspace(PreviousTab), "Previous tab", named(Modifiers::CTRL.union(Modifiers::SHIFT), Named::Tab)),
+        (Workspace(PreviousTab), "Previous tab", named(CTRL_SHIFTED, Named::Tab)),
         (Workspace(FocusFiles), "Go to the file tree", letter(PRIMARY, '1')),
         (Workspace(FocusNote), "Go to the note", letter(PRIMARY, '2')),
         (Assistant(InAssistant::Focus), "Ask the assistant", letter(PRIMARY, '3')),
@@ -122,6 +152,9 @@ const TABLE: &[(Command, &str, Option<Shortcut>)] = {
         (Assistant(InAssistant::Fork), "Fork the conversation", None),
         (Assistant(InAssistant::Export), "Export the conversation", None),
         (Assistant(InAssistant::Delete), "Delete the conversation", None),
+        (Terminal(InTerminal::Focus), "Go to the terminal", letter(PRIMARY, '5')),
+        (Terminal(InTerminal::New), "New terminal", letter(CTRL_SHIFTED, '`')),
+        (Command::SwitchRightPane, "Switch between Agent and Terminal", letter(Modifiers::CTRL, '`')),
         (Command::ToggleSidebar, "Show or hide the sidebar", letter(PRIMARY, '\\')),
         (Command::ToggleAssistant, "Show or hide the assistant", letter(PRIMARY, 'j')),
         (Command::NewTab, "New tab", letter(PRIMARY, 't')),

@@ -18,6 +18,7 @@ mod settings;
 mod setup;
 mod shell;
 mod tab_strip;
+mod terminal;
 #[cfg(test)]
 mod tests;
 mod welcome;

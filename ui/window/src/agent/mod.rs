@@ -11,6 +11,7 @@ mod images;
 mod inline;
 mod notify;
 mod routes;
+pub mod terminal_card;
 mod threads;
 pub mod transcript;
 mod turns;
@@ -102,6 +103,7 @@ pub enum Action {
     Accept(ApprovalId),
     Reject(ApprovalId),
     Review(ApprovalId),
+    Card(terminal_card::Request),
     Problem(String),
 }
 
@@ -192,6 +194,15 @@ impl Agent {
         self.inline.take_if(|inline| inline.is_abandoned(workspace, self.reader.transcript()));
     }
 
+    pub fn conversation_id(&self) -> ConversationId {
+        self.open.id
+    }
+
+    /// The commands whose terminals can be shown.
+    pub fn set_terminals(&mut self, terminals: impl Iterator<Item = ApprovalId>) {
+        self.reader.terminals = terminals.collect();
+    }
+
     fn update_reader(&mut self, message: transcript::Message) -> Action {
         use transcript::Request;
         let request = match self.reader.update(message) {
@@ -202,6 +213,7 @@ impl Agent {
             Request::Open(link) => Action::Follow(link),
             Request::Accept(id) => Action::Accept(id),
             Request::Reject(id) => Action::Reject(id),
+            Request::Card(request) => Action::Card(request),
             Request::Review(id) => Action::Review(id),
             Request::Retry(turn) => Action::AfterSaving(Message::Resubmit(turn)),
             Request::Resolve(id) => {

@@ -1,8 +1,6 @@
 //! The Agent panel: its header, the conversation or the list of them, and the composer.
 
-use daybook_look::{
-    Icon, Side, Tone, button, elided, font, icon, label, menu, popover, size, space, surface,
-};
+use daybook_look::{Icon, Side, Tone, button, elided, icon, label, menu, popover, size, space, surface};
 use iced::widget::{self, center, column, container, row};
 use iced::{Center, Element, Fill, Theme, padding};
 
@@ -11,7 +9,6 @@ use super::threads::TOOLS;
 use super::{Agent, Message, Surface};
 use crate::command::{Command, InAssistant};
 use crate::panes::slot;
-use crate::tab_strip::underlined;
 use crate::workspace::Workspace;
 
 const MENU_WIDTH: f32 = 280.0;
@@ -29,14 +26,14 @@ const ABOUT_THE_VAULT: [(Icon, &str); 3] = [
 
 impl Agent {
     pub fn view<'a>(&'a self, workspace: &Workspace, theme: &Theme) -> Element<'a, Message> {
-        let body = match &self.threads {
+        match &self.threads {
             Some(threads) => threads.view(self.open.id, self.lock(), self.engine.now()).map(Message::Threads),
             None => self.conversation(workspace, theme),
-        };
-        column![underlined(self.header(workspace)).height(size::BAR), body].width(Fill).into()
+        }
     }
 
-    fn header(&self, workspace: &Workspace) -> Element<'_, Message> {
+    /// What goes beside the Agent and Terminal tabs.
+    pub fn header(&self, workspace: &Workspace) -> Element<'_, Message> {
         let title = match self.reader.transcript().title.as_str() {
             _ if self.threads.is_some() => "Conversations",
             "" => "New thread",
@@ -55,7 +52,7 @@ impl Agent {
         });
         let more = button::icon(Icon::Ellipsis, "More").on_press(Message::Menu(true));
         row![
-            elided(title).font(font::SEMIBOLD),
+            elided(title).tone(Tone::Muted),
             new,
             tool(Icon::History, InAssistant::Threads).selected(self.threads.is_some()),
             popover(

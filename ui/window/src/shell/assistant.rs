@@ -17,7 +17,7 @@ impl Shell {
         match agent.update(message, workspace) {
             Action::Run(task) => task.map(Message::Agent),
             Action::ShowPanel(task) => {
-                self.saved.panes.assistant.open = true;
+                self.show_terminal(false);
                 task.map(Message::Agent)
             }
             Action::AfterSaving(message) => self.after_saving(Message::Agent(message)),
@@ -26,6 +26,7 @@ impl Shell {
             Action::Follow(link) => self.in_workspace(|workspace| workspace.follow_from_reply(link)),
             Action::Accept(id) => self.perform(workspace::Action::Accept(id)),
             Action::Reject(id) => self.perform(workspace::Action::Reject(id)),
+            Action::Card(request) => self.answer_card(request),
             Action::Problem(problem) => self.perform(workspace::Action::Problem(problem)),
         }
     }
@@ -35,10 +36,6 @@ impl Shell {
             (Screen::Workspace(workspace), Some(agent)) => agent.settle(workspace),
             _ => self.agent = None,
         }
-    }
-
-    pub(super) fn assistant<'a>(&'a self, workspace: &Workspace, theme: &Theme) -> Element<'a, Message> {
-        slot(self.agent.as_ref().map(|agent| agent.view(workspace, theme).map(Message::Agent)))
     }
 
     /// The open note, under Inline Assist.

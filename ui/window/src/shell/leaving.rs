@@ -32,6 +32,7 @@ enum Obstacle {
     NoteUnsaved,
     LogUnsaved,
     SettingUnsaved,
+    CommandRunning,
     TurnRunning,
 }
 
@@ -77,6 +78,10 @@ impl Shell {
             (Obstacle::Saving, !leaving.discarding && saving == Saving::Underway),
             (Obstacle::NoteUnsaved, !leaving.discarding && saving == Saving::Failed),
             (Obstacle::SettingUnsaved, exits && !leaving.discarding && self.settings.unsaved().is_some()),
+            (
+                Obstacle::CommandRunning,
+                exits && !leaving.stopping && self.overview.inbox.running_commands().next().is_some(),
+            ),
             (Obstacle::TurnRunning, exits && !leaving.stopping && !overview.running.is_empty()),
         ];
         let Some((obstacle, _)) = obstacle.into_iter().find(|(_, stands)| *stands) else {
@@ -103,12 +108,13 @@ impl Shell {
         }
         self.screen = Screen::Closed;
         let engine = self.engine.clone();
+        let shells = self.right.terminals.end_shells();
         let closed = async move {
             tokio::select! {
                 () = remembered => {}
                 _ = engine.save_failed() => {}
             }
-            engine.close().await;
+            tokio::join!(engine.close(), shells);
         };
         Task::future(closed).then(|()| iced::exit())
     }
@@ -138,6 +144,11 @@ impl Shell {
                 "A setting is not saved",
                 format!("What you typed in Settings › {} would be lost.", self.settings.unsaved()?.title()),
                 vec![discard, stay.id(dialog::FIRST)],
+            ),
+            Obstacle::CommandRunning => (
+                "A command is still running",
+                "Closing stops it, perhaps half done, and it is not run again.".to_owned(),
+                vec![button::danger("Stop and close").on_press(Message::Stop), stay.id(dialog::FIRST)],
             ),
             Obstacle::TurnRunning => (
                 "The assistant is still working",

@@ -5,6 +5,7 @@ mod leaving;
 mod pages;
 mod palette;
 mod requests;
+mod right_pane;
 mod settings;
 mod view;
 
@@ -33,6 +34,7 @@ use crate::settings::Settings;
 use crate::welcome::{self, Source, Welcome};
 use crate::workspace::{self, Workspace};
 use leaving::{Destination, Leaving};
+use right_pane::RightPane;
 
 /// Changes to the tabs and the layout are gathered for this long, since each save is an event in the log.
 const REMEMBER_DELAY: Duration = Duration::from_secs(2);
@@ -45,6 +47,7 @@ pub struct Shell {
     pub screen: Screen,
     /// There for as long as a vault is open.
     agent: Option<Agent>,
+    right: RightPane,
     saved: Saved,
     /// What the engine was last given, and whether a timer is running to give it more.
     remembered: Saved,
@@ -82,6 +85,9 @@ pub enum Message {
     Welcome(welcome::Message),
     Workspace(workspace::Message),
     Agent(agent::Message),
+    Terminal(crate::terminal::Message),
+    Card(agent::terminal_card::Request),
+    Undock,
     Palette(picker::Message),
     NewTabMenu(Option<usize>),
     Settings(crate::settings::Message),
@@ -119,6 +125,7 @@ impl Shell {
             overview,
             screen: Screen::Opening,
             agent: None,
+            right: RightPane::default(),
             remembering: false,
             palette: None,
             new_tab_menu: None,
@@ -134,7 +141,8 @@ impl Shell {
             Some(folder) => shell.open_vault(Source::Folder(folder)),
             None => shell.show_welcome(None),
         };
-        (shell, Task::batch([start, Task::run(changes, Message::Overview)]))
+        let commands = shell.follow_commands();
+        (shell, Task::batch([start, commands, Task::run(changes, Message::Overview)]))
     }
 
     pub fn update(&mut self, message: Message) -> Task<Message> {
@@ -169,6 +177,9 @@ impl Shell {
             Message::Command(command) => return self.run(command),
             Message::Workspace(message) => return self.in_workspace(|workspace| workspace.update(message)),
             Message::Agent(message) => return self.update_agent(message),
+            Message::Terminal(message) => return self.update_terminals(message),
+            Message::Card(request) => return self.answer_card(request),
+            Message::Undock => self.undock(),
             Message::Palette(message) => return self.update_palette(message),
             Message::Settings(message) => return self.update_settings(message),
             Message::NewTabMenu(highlighted) => self.new_tab_menu = highlighted,
@@ -191,6 +202,7 @@ impl Shell {
             Message::Overview(overview) => {
                 self.damage_dismissed &= overview.damage == self.overview.damage;
                 let before = std::mem::replace(&mut self.overview, overview);
+                self.dock_new_commands(&before.inbox);
                 let settings = self.refresh_settings(&before);
                 let inbox = self.overview.inbox.clone();
                 let agent = self.update_agent(agent::Message::Overview(self.overview.clone()));
@@ -222,6 +234,11 @@ impl Shell {
             Command::Open(page) => self.open_page(page),
             Command::Settings(section) => return self.open_settings(section),
             Command::Assistant(command) => return self.update_agent(agent::Message::Command(command)),
+            Command::Terminal(command) => {
+                return self.update_terminals(crate::terminal::Message::Command(command));
+            }
+            Command::SwitchRightPane => return self.switch_right_pane(),
+            Command::ReviewCommand => return self.review_next_command(),
             Command::OpenVault => match self.agent.as_ref().and_then(Agent::lock) {
                 Some(reason) => self.problem = Some(reason.into()),
                 None => return self.leave(Destination::Welcome),
@@ -264,6 +281,7 @@ impl Shell {
         tasks.push(self.settle_pages());
         tasks.push(self.try_leaving());
         self.settle_agent();
+        tasks.push(self.settle_right_pane());
         if !self.remembering && self.to_save() != self.remembered {
             self.remembering = true;
             tasks.push(after(REMEMBER_DELAY, Message::Remember));

@@ -3,7 +3,7 @@
 use iced::Task;
 
 use super::{Message, Shell};
-use crate::command::Command;
+use crate::command::{Command, InTerminal};
 use crate::picker::{self, Action, Item, Picker};
 
 impl Shell {
@@ -31,6 +31,11 @@ impl Shell {
         match command {
             Command::Palette | Command::Quit | Command::Appearance(_) | Command::Zoom(_) => true,
             Command::NewTab | Command::Open(_) | Command::Settings(_) => workspace.is_some(),
+            Command::SwitchRightPane | Command::Terminal(InTerminal::Focus | InTerminal::New) => {
+                workspace.is_some()
+            }
+            Command::Terminal(command) => self.is_terminal_showing() && self.right.terminals.offers(command),
+            Command::ReviewCommand => workspace.is_some() && self.waiting_commands().next().is_some(),
             Command::RetryLog => self.overview.unsaved.is_some(),
             Command::OpenVault | Command::ToggleSidebar | Command::ToggleAssistant => workspace.is_some(),
             Command::Workspace(command) => workspace.is_some_and(|workspace| workspace.offers(command)),

@@ -35,7 +35,7 @@ impl Shell {
                 Message::Drag,
                 || workspace.sidebar(theme).map(Message::Workspace),
                 self.middle(workspace, theme),
-                || self.assistant(workspace, theme),
+                || self.right_pane(workspace, theme),
             ),
         };
         let dialog = self.dialog();
@@ -51,7 +51,9 @@ impl Shell {
     }
 
     fn shortcut(&self, press: Press) -> Option<Message> {
-        Command::bound_to(press).find(|command| self.offers(*command)).map(Message::Command)
+        let takes =
+            |command: &Command| self.may_take_keys(*command, press.modifiers.logo()) && self.offers(*command);
+        Command::bound_to(press).find(takes).map(Message::Command)
     }
 
     fn dialog(&self) -> Option<Element<'_, Message>> {

@@ -4,6 +4,7 @@ use daybook_backends::catalog;
 use daybook_editor::Link;
 use daybook_look::{Icon, Tone, button, elided, icon, label, palette, radius, size, space, surface};
 use daybook_model::ImageId;
+use daybook_model::approval::Kind;
 use daybook_model::chat::{FailureKind, Usage};
 use daybook_model::turn::{Outcome, Status};
 use daybook_projections::{ToolCard, TurnView};
@@ -16,6 +17,7 @@ use super::scroll::Place;
 use super::{Message, Reader, Request};
 use crate::agent::chip::Chip;
 use crate::agent::images;
+use crate::agent::terminal_card;
 
 const REMARK_WIDTH_MAX: f32 = 110.0;
 
@@ -36,9 +38,16 @@ impl Reader {
                 entry.card(part).map(|card| tool(card, &entry.turn, entry.is_open(part), toggle(part))).into()
             }
             Row::Edit { part, review } => {
-                let card =
-                    |review| self.edit_card(review, &entry.turn, entry.is_open(part), toggle(part), theme);
-                self.transcript.review(review).map(|review| card(review)).into()
+                let card = self.transcript.review(review).map(|review| match review.kind() {
+                    Kind::Terminal => {
+                        let card =
+                            terminal_card::view(review, self.terminals.contains(&review.id), None, theme);
+                        let card = card.map(|request| Message::Asked(Request::Card(request)));
+                        container(card).padding(padding::top(space::SMALL)).into()
+                    }
+                    _ => self.edit_card(review, &entry.turn, entry.is_open(part), toggle(part), theme),
+                });
+                card.into()
             }
             Row::Footer => self.footer(place, &entry.turn),
         };

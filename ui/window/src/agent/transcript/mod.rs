@@ -43,6 +43,8 @@ pub struct Reader {
     pub leases: Leases,
     transcript: Transcript,
     entries: Vec<Entry>,
+    /// The commands whose terminals can be shown.
+    pub terminals: Vec<ApprovalId>,
     /// The oldest turn that the model is still reminded of, once earlier ones no longer fit.
     remembered_from: Option<usize>,
     scroll: Scroll,
@@ -107,6 +109,7 @@ pub enum Request {
     Reject(ApprovalId),
     Resolve(ApprovalId),
     Review(ApprovalId),
+    Card(super::terminal_card::Request),
     Retry(TurnId),
     Fork(TurnId),
 }

@@ -1,0 +1,141 @@
+//! The card of a proposed command: exactly what would run and where, the decision, and how it ended.
+
+use daybook_look::{Icon, Tone, button, elided, font, icon, label, palette, radius, size, space, surface};
+use daybook_model::approval::Status;
+use daybook_model::terminal_command::{Ending, Piece, Stop, reveal, spell_out};
+use daybook_model::{ApprovalId, Who};
+use daybook_projections::ReviewView;
+use iced::widget::text::{Span, Wrapping};
+use iced::widget::{self, Id, column, container, rich_text, row};
+use iced::{Center, Element, Fill, Theme, border};
+
+use crate::panes::slot;
+
+/// Keeps a line left to right, whatever letter it begins with.
+const LEFT_TO_RIGHT: char = '\u{200e}';
+/// Keeps the font from fusing two signs into one, as it would `>=`.
+const NON_JOINER: char = '\u{200c}';
+
+#[derive(Clone, Copy, Debug)]
+pub enum Request {
+    Run(ApprovalId),
+    Reject(ApprovalId),
+    Resolve(ApprovalId),
+    Stop(ApprovalId),
+    ShowTerminal(ApprovalId),
+}
+
+/// `first` is given to the button that the keyboard should land on.
+pub fn view<'a>(
+    review: &'a ReviewView,
+    has_terminal: bool,
+    first: Option<Id>,
+    theme: &Theme,
+) -> Element<'a, Request> {
+    let needs_person = review.needs_person();
+    let is_auto_approved = review.decided.is_some_and(|origin| origin.by == Who::Policy);
+    let title = row![
+        icon(Icon::SquareTerminal),
+        elided("Terminal command").font(font::SEMIBOLD).tone(Tone::Plain),
+        is_auto_approved.then(|| label::chip(Tone::Success, Some(Icon::ShieldCheck), "Auto-approved")),
+    ];
+    let what = match &review.command {
+        Some(command) => {
+            let place = label::caption(format!("In {}", spell_out(&command.root)));
+            column![revealed(&command.text, theme), place].spacing(space::TIGHT + space::HAIR)
+        }
+        None => column![label::muted("This command can no longer be read.")],
+    };
+    let caution = review.command.as_ref().and_then(|command| command.caution()).filter(|_| needs_person);
+    let doubt = (review.status() == Status::OutcomeUnknown)
+        .then_some("Outcome unknown. This command may have run, in whole or in part, and is not run again. Check what it did.");
+    let warnings = caution.into_iter().chain(doubt).map(|words| (Tone::Warning, words));
+    let notices = warnings
+        .chain(review.problem.as_deref().filter(|_| needs_person).map(|problem| (Tone::Danger, problem)));
+    let show =
+        has_terminal.then(|| button::ghost("Show terminal").on_press(Request::ShowTerminal(review.id)));
+    let content = column![
+        column![title.spacing(space::SMALL).align_y(Center), what]
+            .spacing(space::SMALL)
+            .padding(space::SMALL + space::HAIR),
+        widget::column(notices.map(|(tone, words)| surface::banner(tone, words, []).into())),
+        row![decision(review, first), widget::space().width(Fill), slot(show)]
+            .align_y(Center)
+            .padding(space::SMALL),
+    ];
+    let card = container(content).padding(1).style(move |theme| {
+        let style = surface::raised(theme);
+        style.border(style.border.color(if needs_person {
+            palette(theme).accent
+        } else {
+            style.border.color
+        }))
+    });
+    card.into()
+}
+
+/// All of it, wrapped and never cut short.
+fn revealed<'a>(text: &str, theme: &Theme) -> Element<'a, Request> {
+    let colors = palette(theme);
+    let spans = reveal(text).into_iter().map(|piece| match piece {
+        Piece::Hidden(name) => Span::new(name).color(colors.warning).background(colors.tint(Tone::Warning)),
+        Piece::Visible(text) => {
+            let apart = text
+                .chars()
+                .flat_map(|letter| [Some(letter), letter.is_ascii_punctuation().then_some(NON_JOINER)]);
+            Span::new([LEFT_TO_RIGHT].into_iter().chain(apart.flatten()).collect::<String>())
+        }
+    });
+    let spans: Vec<Span<'a>> = spans.collect();
+    container(rich_text(spans).font(font::MONO).size(size::BODY).wrapping(Wrapping::WordOrGlyph))
+        .padding(space::SMALL)
+        .width(Fill)
+        .style(|theme| {
+            surface::page(theme).background(palette(theme).hover).border(border::rounded(radius::CONTROL))
+        })
+        .into()
+}
+
+/// The buttons that decide it, or else how it stands.
+fn decision<'a>(review: &ReviewView, first: Option<Id>) -> Element<'a, Request> {
+    let id = review.id;
+    let leading = |button| first.into_iter().fold(button, button::Button::id);
+    let (tone, symbol, words) = match (review.status(), review.ending()) {
+        (_, Some(Ending::SUCCESS)) => (Tone::Success, Icon::Check, "Exit code 0".into()),
+        (_, Some(Ending::Exited { code })) => (Tone::Danger, Icon::CircleAlert, format!("Exit code {code}")),
+        (_, Some(Ending::Killed)) => (Tone::Danger, Icon::CircleAlert, "Ended by a signal".into()),
+        (_, Some(Ending::Stopped(stop))) => (Tone::Muted, Icon::CircleStop, stopped(stop).into()),
+        (Status::Pending, _) if review.needs_person() => {
+            let run = button::primary("Run")
+                .icon(Icon::Play)
+                .on_press_maybe(review.is_readable().then_some(Request::Run(id)));
+            return row![leading(run), button::secondary("Reject").on_press(Request::Reject(id))]
+                .spacing(space::SMALL)
+                .into();
+        }
+        (Status::Pending | Status::Accepted { .. }, _) => {
+            let running = label::chip(Tone::Accent, Some(Icon::Ellipsis), "Running");
+            return row![running, button::ghost("Stop").on_press(Request::Stop(id))]
+                .spacing(space::TIGHT)
+                .align_y(Center)
+                .into();
+        }
+        (Status::OutcomeUnknown, _) => {
+            return leading(button::secondary("Mark as reviewed").on_press(Request::Resolve(id))).into();
+        }
+        (Status::Reviewed, _) => (Tone::Muted, Icon::Eye, "Outcome unknown, reviewed".into()),
+        (Status::Rejected, _) => (Tone::Muted, Icon::X, "Rejected".into()),
+        (Status::Withdrawn, _) => (Tone::Muted, Icon::Undo2, "Withdrawn".into()),
+        _ => (Tone::Muted, Icon::Info, review.account()),
+    };
+    label::chip(tone, Some(symbol), words)
+}
+
+fn stopped(stop: Stop) -> &'static str {
+    match stop {
+        Stop::Asked => "Stopped",
+        Stop::Forced => "Force stopped",
+        Stop::TabClosed => "Stopped: its tab was closed",
+        Stop::AppClosed => "Stopped: Daybook closed",
+    }
+}
