@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use daybook_model::approval::{self, Approval, Kind, Status, Subject};
+use daybook_model::action::{ActionEffect, ActionUse};
+use daybook_model::approval::{self, Approval, Kind, Status, Subject, Target};
+use daybook_model::gmail::{GmailEffect, Receipt};
 use daybook_model::terminal_command::{Ending, ShellCommand, TerminalCommand};
 use daybook_model::{
     Aggregate, ApprovalId, Content, Fact, Origin, Position, Proposal, Recorded, Stream, Timestamp, Who,
@@ -21,16 +23,23 @@ pub struct ReviewView {
     pub proposal: Option<Arc<Proposal>>,
     /// The terminal command, likewise.
     pub command: Option<Arc<ShellCommand>>,
+    /// The custom action, likewise.
+    pub action: Option<Arc<ActionUse>>,
+    pub action_effect: ActionEffect,
+    pub gmail_effect: GmailEffect,
+    /// For each Gmail draft that was created, until they expire.
+    pub receipts: Vec<Receipt>,
     /// Who accepted or rejected it.
     pub decided: Option<Origin>,
     pub skipped: Vec<usize>,
-    /// Why the last Accept did nothing.
+    /// Why the last Accept did nothing, or left the outcome unknown.
     pub problem: Option<String>,
     /// The position of its latest event.
     pub position: Position,
     /// How far its command has got.
     pub run: TerminalCommand,
     state: Approval,
+    is_readable: bool,
 }
 
 /// Every unsettled review, oldest first, with the last few that settled.
@@ -60,6 +69,14 @@ impl ReviewView {
             proposed_at: event.time,
             proposal,
             command,
+            action: match event.content() {
+                Some(Content::Action(action)) => Some(action.clone()),
+                _ => None,
+            },
+            action_effect: ActionEffect::default(),
+            gmail_effect: GmailEffect::default(),
+            receipts: Vec::new(),
+            is_readable: event.content().is_some(),
             decided: None,
             skipped: Vec::new(),
             problem: None,
@@ -96,6 +113,13 @@ impl ReviewView {
         match event.fact {
             Fact::Approval(fact) => self.apply_own(fact, event),
             Fact::Terminal(fact) => self.run.apply(fact),
+            Fact::Action(fact) => self.action_effect.apply(fact),
+            Fact::Gmail(fact) => {
+                self.gmail_effect.apply(fact);
+                if let Some(Content::Receipt(receipt)) = event.content() {
+                    self.receipts.push(receipt.clone());
+                }
+            }
             _ => {}
         }
     }
@@ -110,6 +134,9 @@ impl ReviewView {
                     Some(Content::Skipped(skipped)) => skipped.clone(),
                     _ => Vec::new(),
                 };
+            }
+            approval::Fact::Doubted if event.content().is_some() => {
+                self.problem = Some(event.text().to_owned())
             }
             approval::Fact::Reopened => {
                 self.decided = None;
@@ -129,12 +156,19 @@ impl ReviewView {
 
     /// Whether what was proposed can still be read.
     pub fn is_readable(&self) -> bool {
-        self.proposal.is_some() || self.command.is_some()
+        self.is_readable
     }
 
     /// How its command ended, once it has.
     pub fn ending(&self) -> Option<Ending> {
         self.run.ending()
+    }
+
+    /// Whether it was carried out, and a command or an action also reported success.
+    pub fn has_succeeded(&self) -> bool {
+        self.status() == Status::Applied
+            && self.ending().is_none_or(|ending| ending == Ending::SUCCESS)
+            && self.action_effect.ending().is_none_or(|ending| ending.is_success())
     }
 
     pub fn needs_person(&self) -> bool {
@@ -157,6 +191,20 @@ impl ReviewView {
 
     /// Completes the sentence "The edit …" or "The command …".
     pub fn fate(&self) -> String {
+        if let Some(ending) = self.action_effect.ending() {
+            return ending.fate();
+        }
+        if let (Target::Gmail { drafts, .. }, created @ 1..) =
+            (self.subject.target, self.gmail_effect.created())
+        {
+            return match self.status() {
+                Status::Applied if drafts == 1 => "created its draft".into(),
+                Status::Applied => format!("created its {drafts} drafts"),
+                status => {
+                    format!("created {created} of {drafts} drafts, and the rest {}", status.fate(Kind::Gmail))
+                }
+            };
+        }
         match (self.status(), self.ending(), self.skipped.len()) {
             (_, Some(ending), _) => ending.fate(),
             (Status::Applied, _, skipped @ 1..) => format!("was applied, with {skipped} skipped"),

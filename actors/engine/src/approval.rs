@@ -119,6 +119,11 @@ impl Engine {
         Ok((id, existing.is_none()))
     }
 
+    /// Hands an accepted proposal back to a person, because nothing came of it.
+    pub(crate) async fn reopen(&self, id: ApprovalId, cause: impl ToString, origin: Origin) -> Result<()> {
+        self.execute::<Approval>(origin, id, [Command::Reopen(cause.to_string())]).await.map(drop)
+    }
+
     /// Waits out a write or a command that is under way.
     pub(crate) async fn carried_out(&self, id: ApprovalId) -> Result<Arc<ReviewView>> {
         self.review_when(id, |review| !matches!(review.status(), Status::Accepted { .. })).await

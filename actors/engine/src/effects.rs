@@ -20,6 +20,8 @@ pub(crate) fn start(engine: &Engine, event: &Recorded) {
             match review.kind() {
                 Kind::NoteEdit => engine.spawn(engine.clone().write_note(review)),
                 Kind::Terminal => engine.start_command(review),
+                Kind::Action => engine.spawn(engine.clone().use_action(review)),
+                Kind::Gmail => engine.spawn(engine.clone().create_drafts(review)),
             }
         }
         (Stream::Image(id), Fact::Image(image_lease::Fact::Staged { .. })) => {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use daybook_backends::routes::Router;
 use daybook_log::Log;
 use daybook_model::{Channel, Digest, Origin, Position, Timestamp, Who};
+use daybook_network::Network;
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::sync::Notify;
@@ -13,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use uuid::Uuid;
 
+use crate::action::PreparedActions;
 use crate::actor::Actors;
 use crate::conversation::ThreadList;
 use crate::feeds::Feeds;
@@ -43,6 +45,9 @@ pub(crate) struct Core {
     pub terminals: Terminals,
     pub runs: Runs,
     pub vaults: Vaults,
+    pub actions: PreparedActions,
+    /// For Gmail and custom actions.
+    pub network: Network,
     pub threads: Mutex<ThreadList>,
     /// Wakes the commits that could not be written.
     pub retry: Notify,
@@ -80,6 +85,8 @@ impl Engine {
             terminals: Terminals::default(),
             runs: Runs::default(),
             vaults: Vaults::default(),
+            actions: PreparedActions::default(),
+            network: Network::default(),
             threads: Mutex::default(),
             retry: Notify::new(),
             proposing: Default::default(),

@@ -19,6 +19,10 @@ pub enum Error {
     #[error(transparent)]
     Image(#[from] daybook_connectors::ImageError),
     #[error(transparent)]
+    Action(#[from] daybook_connectors::action::ActionError),
+    #[error(transparent)]
+    Gmail(#[from] daybook_connectors::gmail::GmailError),
+    #[error(transparent)]
     Keychain(daybook_connectors::KeychainError),
     #[error(
         "Another writer had changed this, so the saved version was reloaded. Look it over and try again."

@@ -2,6 +2,7 @@
 //!
 //! Only this crate knows ractor or writes the log. It must never know iced, or print anything.
 
+mod action;
 mod actor;
 mod approval;
 mod conversation;
@@ -10,6 +11,7 @@ mod engine;
 mod error;
 mod feeds;
 mod fork;
+mod gmail;
 mod hidden;
 mod image;
 mod models;
@@ -27,8 +29,11 @@ mod vaults;
 mod workflow;
 mod world;
 
+pub use action::PreparedAction;
 pub use conversation::ThreadSummary;
 pub use daybook_connectors::ImageSource;
+pub use daybook_connectors::action::{CustomAction, Invocation};
+pub use daybook_connectors::gmail::{Readiness, SignIn};
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use feeds::{Overview, TranscriptFeed};

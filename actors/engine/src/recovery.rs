@@ -1,6 +1,6 @@
 //! What a start makes of the work that the last process left unfinished.
 
-use daybook_model::approval::{self, Kind, Status};
+use daybook_model::approval::{self, Approval, Kind, Lapse, Status, Target};
 use daybook_model::chat::Usage;
 use daybook_model::conversation::{self, Conversation};
 use daybook_model::image_lease::{self, ImageLease, Reason};
@@ -27,12 +27,19 @@ impl Engine {
                 Stream::Run(id) => self.interrupt_run(RECOVERY, id).await,
                 Stream::Workflow(_) => Ok(()),
                 // A turn ends with its conversation's recovery, and a command with its approval's.
-                Stream::Turn(_) | Stream::Terminal(_) | Stream::Note(_) => Ok(()),
+                Stream::Turn(_)
+                | Stream::Terminal(_)
+                | Stream::Action(_)
+                | Stream::Gmail(_)
+                | Stream::Note(_) => Ok(()),
             };
             // One stream that cannot be recovered must not keep the others shut.
             if recovered.is_err() {
                 tracing::warn!(%stream, "not recovered");
             }
+        }
+        if self.lapse_older_drafts(RECOVERY).await.is_err() {
+            tracing::warn!("older Gmail approvals were not revoked");
         }
         Ok(())
     }
@@ -81,14 +88,25 @@ impl Engine {
         let damaged = damaged.await?;
         let command = match review.status() {
             _ if damaged => approval::Command::Doubt,
-            Status::Accepted { .. } => match review.kind() {
-                Kind::NoteEdit => self.judge_write(&review).await,
-                Kind::Terminal => review.run.settle(),
+            Status::Accepted { .. } => match review.subject.target {
+                Target::NoteEdit(_) => self.judge_write(&review).await,
+                Target::Terminal { .. } => review.run.settle(),
+                Target::Action => review.action_effect.settle(),
+                Target::Gmail { drafts, .. } => review.gmail_effect.settle(drafts),
             },
             // Its key has expired, so nobody can review it any more.
-            _ if !review.is_readable() => approval::Command::Withdraw,
+            _ if !review.is_readable() && review.subject.expires().is_none() => approval::Command::Withdraw,
             _ => approval::Command::Detach,
         };
-        self.report_write(&review, command, origin).await
+        self.report_write(&review, command, origin).await?;
+        match review.kind() {
+            // Its input was only in the memory of the last process.
+            Kind::Action => {
+                _ = self.execute::<Approval>(origin, id, [approval::Command::Lapse(Lapse::Closed)]).await?
+            }
+            Kind::Gmail => self.spawn(self.clone().lapse_when_due(id)),
+            Kind::NoteEdit | Kind::Terminal => {}
+        }
+        Ok(())
     }
 }

@@ -7,6 +7,7 @@ use daybook_inspect::Source;
 use daybook_model::profile::{self, Command, Policy, Profile};
 use daybook_model::route::Route;
 use daybook_model::{Fact, Position, Recorded};
+use daybook_network::Transport;
 use daybook_notes::FolderPath;
 use daybook_notes::tools::Access;
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,10 @@ pub struct ProfileFollower {
 }
 
 impl Engine {
+    pub(crate) fn transport(&self) -> Transport {
+        self.overview().settings.routes.transport()
+    }
+
     /// Saves nothing if `change` changes nothing.
     pub async fn update_settings(&self, change: impl FnOnce(&mut Settings) + Send) -> Result<()> {
         let _one_at_a_time = self.core.configuring.lock().await;

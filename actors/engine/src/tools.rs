@@ -136,6 +136,7 @@ impl Answer {
         let result = match review.kind() {
             Kind::NoteEdit => edit_result(review)?,
             Kind::Terminal => terminal::tool::result(review),
+            Kind::Action | Kind::Gmail => unreachable!("only a workflow proposes these"),
         };
         Ok(Self::new(result.to_string(), review.account()))
     }
@@ -148,7 +149,7 @@ fn edit_result(review: &ReviewView) -> Result<Value> {
             "status": "applied",
             "note": format!("The user skipped {} of the changes. Read the note to see it now.", review.skipped.len()),
         }),
-        Status::Rejected | Status::Withdrawn => json!({ "status": "rejected" }),
+        Status::Rejected | Status::Withdrawn | Status::Lapsed(_) => json!({ "status": "rejected" }),
         Status::Conflict => {
             return Err(Error::input("The note changed before the edit could be written. Read it again."));
         }

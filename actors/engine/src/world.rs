@@ -6,6 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use daybook_backends::routes::Resolved;
 use daybook_connectors::Keychain;
+use daybook_connectors::fetch::{Internet, SystemInternet};
 use daybook_connectors::terminal::Program;
 use daybook_model::route::Route;
 use daybook_model::{Proposal, Timestamp};
@@ -30,6 +31,8 @@ pub struct World {
     pub write_note: Arc<WriteNote>,
     /// Sees each accepted command just before it starts, and can put another program in its place, or fail.
     pub prepare_command: Arc<PrepareCommand>,
+    /// Resolves and connects for Fetch.
+    pub internet: Arc<dyn Internet>,
     /// Awaited at each crash point. A simulator parks the engine there, or panics.
     pub crash: Option<Arc<Crash>>,
 }
@@ -44,6 +47,9 @@ pub enum CrashPoint {
     BeforeRequest,
     BeforeNoteWrite,
     AfterNoteWrite,
+    /// Around a Gmail request or an action, whose outcome is already recorded as unknown.
+    BeforeDispatch,
+    AfterDispatch,
     /// A command is accepted, and its unknown outcome is not yet recorded.
     BeforeCommandIntent,
     BeforeCommandStart,
@@ -61,6 +67,7 @@ impl Default for World {
             backends: None,
             write_note: Arc::new(crate::approval::write_to_vault),
             prepare_command: Arc::new(Ok),
+            internet: Arc::new(SystemInternet),
             crash: None,
         }
     }

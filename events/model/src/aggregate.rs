@@ -87,7 +87,7 @@ pub enum Refusal {
     OutcomeKnown(&'static str),
     #[error("That proposal is not being carried out.")]
     NotUnderWay,
-    #[error("That command may have run already, so it is not started again.")]
+    #[error("That may have happened already, so it is not started again.")]
     AlreadyRun,
     #[error("Only a person can decide this proposal.")]
     NeedsPerson,

@@ -35,6 +35,18 @@ pub enum Status {
     OutcomeUnknown,
     /// A person has looked.
     Reviewed,
+    /// It can no longer be accepted, though nobody rejected it.
+    Lapsed(Lapse),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lapse {
+    /// What it needed was only in the memory of a process that has gone.
+    Closed,
+    Expired,
+    /// Too many newer ones are waiting.
+    Superseded,
 }
 
 /// What is left of a note edit when some of its changes are skipped.
@@ -69,7 +81,10 @@ pub enum Command {
     Reopen(String),
     /// Nobody saw how it ended, or part of its history may be missing.
     Doubt,
+    /// Its end was seen, and does not tell whether it happened.
+    ReportUnknown(String),
     Resolve,
+    Lapse(Lapse),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,6 +105,9 @@ pub enum Fact {
     Resolved,
     /// Accepted whole. The run that proposed it carries it out.
     AcceptedForRun,
+    Lapsed {
+        why: Lapse,
+    },
 }
 
 impl Aggregate for Approval {
@@ -100,28 +118,35 @@ impl Aggregate for Approval {
         Stream::Approval(id)
     }
 
-    fn decide(&self, _id: ApprovalId, command: Command, now: Timestamp) -> Decision<Fact> {
+    fn decide(&self, id: ApprovalId, command: Command, now: Timestamp) -> Decision<Fact> {
         let subject = match (&command, self.subject) {
             (Command::Propose { .. }, Some(_)) => return Err(Refusal::AlreadyExists),
             (Command::Propose { subject, .. }, None) => *subject,
             (_, known) => known.ok_or(Refusal::NoApproval)?,
         };
-        let sealed = |fact, content| Event::sealed(fact, subject.caller.scope(now), content);
+        let sealed = |fact, content| Event::sealed(fact, subject.scope(id, now), content);
         let pending = self.status == Status::Pending;
         let under_way = matches!(self.status, Status::Accepted { .. });
         let fate = self.status.fate(subject.kind());
+        let is_late = subject.expires().is_some_and(|expires| expires <= now);
         let event = match command {
             Command::Propose { content, .. } => sealed(Fact::Proposed { subject }, content),
+            Command::Accept | Command::Detach if pending && is_late => {
+                Event::bare(Fact::Lapsed { why: Lapse::Expired })
+            }
+            Command::Reopen(_) if under_way && is_late => Event::bare(Fact::Lapsed { why: Lapse::Expired }),
+            Command::Lapse(why) if pending => Event::bare(Fact::Lapsed { why }),
+            Command::ReportUnknown(cause) if under_way => sealed(Fact::Doubted, Content::Text(cause)),
             Command::Detach if pending && !self.detached => Event::bare(Fact::Detached),
             Command::Withdraw if pending => Event::bare(Fact::Withdrawn),
             Command::Doubt if pending || under_way => Event::bare(Fact::Doubted),
-            Command::Detach | Command::Withdraw | Command::Doubt => return Ok(vec![]),
+            Command::Detach | Command::Withdraw | Command::Doubt | Command::Lapse(_) => return Ok(vec![]),
             Command::Resolve if self.status == Status::OutcomeUnknown => Event::bare(Fact::Resolved),
             Command::Resolve => return Err(Refusal::OutcomeKnown(fate)),
             Command::Confirm if under_way => Event::bare(Fact::Applied),
             Command::ReportConflict if under_way => Event::bare(Fact::Conflicted),
             Command::Reopen(cause) if under_way => sealed(Fact::Reopened, Content::Text(cause)),
-            Command::Confirm | Command::ReportConflict | Command::Reopen(_) => {
+            Command::Confirm | Command::ReportConflict | Command::Reopen(_) | Command::ReportUnknown(_) => {
                 return Err(Refusal::NotUnderWay);
             }
             _ if !pending => return Err(Refusal::NotPending(fate)),
@@ -156,6 +181,7 @@ impl Aggregate for Approval {
             Fact::Conflicted => self.status = Status::Conflict,
             Fact::Doubted => self.status = Status::OutcomeUnknown,
             Fact::Resolved => self.status = Status::Reviewed,
+            Fact::Lapsed { why } => self.status = Status::Lapsed(why),
             Fact::Reopened => (self.status, self.detached) = (Status::Pending, true),
         }
     }
@@ -192,6 +218,7 @@ impl Status {
             Self::Conflict => "conflict",
             Self::OutcomeUnknown => "outcome-unknown",
             Self::Reviewed => "reviewed",
+            Self::Lapsed(_) => "lapsed",
         }
     }
 
@@ -208,6 +235,9 @@ impl Status {
             Self::Conflict => "was not applied, because the note had changed",
             Self::OutcomeUnknown => "may or may not have happened; check, then mark it as reviewed",
             Self::Reviewed => "had an unknown outcome, and was reviewed",
+            Self::Lapsed(Lapse::Closed) => "lapsed when Daybook closed",
+            Self::Lapsed(Lapse::Expired) => "lapsed, because it was not approved in time",
+            Self::Lapsed(Lapse::Superseded) => "lapsed, because too many newer ones are waiting",
         }
     }
 }

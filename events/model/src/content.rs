@@ -5,14 +5,16 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use crate::action::ActionUse;
 use crate::edit::NoteEdit;
+use crate::gmail::Receipt;
 use crate::image_lease::Image;
 use crate::terminal_command::ShellCommand;
-use crate::{ConversationId, Timestamp, WorkflowId};
+use crate::{ApprovalId, ConversationId, Timestamp, WorkflowId};
 
 /// How long note history is kept.
 pub const HISTORY_DAYS: u64 = 90;
-const DAY_MS: u64 = 24 * 60 * 60 * 1000;
+pub(crate) const DAY_MS: u64 = 24 * 60 * 60 * 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Content {
@@ -32,6 +34,10 @@ pub enum Content {
     /// The indexes of the changes that the reviewer skipped.
     Skipped(Vec<usize>),
     ShellCommand(Arc<ShellCommand>),
+    Action(Arc<ActionUse>),
+    /// A Gmail batch, already sealed once with a key from the keychain.
+    Wrapped(Vec<u8>),
+    Receipt(Receipt),
 }
 
 /// What stands in a composer.
@@ -80,6 +86,10 @@ pub enum Scope {
     /// One day of note history, counted in UTC from the Unix epoch.
     Day(u64),
     Workflow(WorkflowId),
+    Gmail {
+        approval: ApprovalId,
+        expires: Timestamp,
+    },
 }
 
 impl Proposal {
@@ -99,6 +109,7 @@ impl Scope {
         match self {
             Self::Profile => Uuid::from_u64_pair(1, 0),
             Self::Day(day) => Uuid::from_u64_pair(2, day),
+            Self::Gmail { approval, .. } => approval.0,
             Self::Conversation(id) => id.0,
             Self::Workflow(id) => id.0,
         }
@@ -108,6 +119,7 @@ impl Scope {
         match self {
             Self::Day(day) => Some(Timestamp((day + 1 + HISTORY_DAYS) * DAY_MS)),
             Self::Profile | Self::Conversation(_) | Self::Workflow(_) => None,
+            Self::Gmail { expires, .. } => Some(expires),
         }
     }
 }

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{CommandId, Content, Position, Scope, Stream, Timestamp};
-use crate::{approval, conversation, image_lease, note, profile, run, terminal_command, turn, workflow};
+use crate::{
+    action, approval, conversation, gmail, image_lease, note, profile, run, terminal_command, turn, workflow,
+};
 
 /// Stored in the clear. Being `Copy`, a fact has nowhere to put text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +19,8 @@ pub enum Fact {
     Terminal(terminal_command::Fact),
     Workflow(workflow::Fact),
     Run(run::Fact),
+    Action(action::Fact),
+    Gmail(gmail::Fact),
 }
 
 /// What a decision asks the log to record.
@@ -109,8 +113,10 @@ impl Fact {
             Self::Run(fact) => matches!(fact, run::Fact::StopRequested | run::Fact::Ended { .. }),
             Self::Turn(fact) => matches!(fact, T::StopRequested | T::Ended { .. }),
             Self::Image(fact) => matches!(fact, image_lease::Fact::Released { .. }),
-            Self::Terminal(_) => false,
-            Self::Approval(fact) => matches!(fact, A::Doubted | A::Resolved | A::Rejected | A::Withdrawn),
+            Self::Terminal(_) | Self::Action(_) | Self::Gmail(_) => false,
+            Self::Approval(fact) => {
+                matches!(fact, A::Doubted | A::Resolved | A::Rejected | A::Withdrawn | A::Lapsed { .. })
+            }
         }
     }
 }

@@ -72,18 +72,20 @@ pub enum Stream {
     Terminal(ApprovalId),
     Workflow(WorkflowId),
     Run(RunId),
+    Action(ApprovalId),
+    Gmail(ApprovalId),
 }
 
 impl Stream {
     /// An approval's own stream, then those of the actors that can carry it out.
-    pub fn of_review(id: ApprovalId) -> [Self; 2] {
-        [Self::Approval(id), Self::Terminal(id)]
+    pub fn of_review(id: ApprovalId) -> [Self; 4] {
+        [Self::Approval(id), Self::Terminal(id), Self::Action(id), Self::Gmail(id)]
     }
 
     /// The approval whose review this stream is part of.
     pub fn review(self) -> Option<ApprovalId> {
         match self {
-            Self::Approval(id) | Self::Terminal(id) => Some(id),
+            Self::Approval(id) | Self::Terminal(id) | Self::Action(id) | Self::Gmail(id) => Some(id),
             _ => None,
         }
     }
@@ -100,6 +102,8 @@ impl Stream {
             Self::Terminal(id) => (6, id.0),
             Self::Workflow(id) => (7, id.0),
             Self::Run(id) => (8, id.0),
+            Self::Action(id) => (10, id.0),
+            Self::Gmail(id) => (11, id.0),
         }
     }
 
@@ -114,6 +118,8 @@ impl Stream {
             6 => Self::Terminal(id.into()),
             7 => Self::Workflow(id.into()),
             8 => Self::Run(id.into()),
+            10 => Self::Action(id.into()),
+            11 => Self::Gmail(id.into()),
             _ => return None,
         })
     }
@@ -129,6 +135,8 @@ impl Stream {
             Self::Terminal(_) => "terminal",
             Self::Workflow(_) => "workflow",
             Self::Run(_) => "run",
+            Self::Action(_) => "action",
+            Self::Gmail(_) => "gmail",
         }
     }
 }

@@ -4,13 +4,16 @@
 //!
 //! Facts and content are stored by position, so variants may only be appended and fields never added.
 
+pub mod action;
 mod aggregate;
 pub mod approval;
+pub mod attempt;
 pub mod chat;
 mod content;
 pub mod conversation;
 pub mod edit;
 mod event;
+pub mod gmail;
 mod id;
 pub mod image_lease;
 pub mod note;

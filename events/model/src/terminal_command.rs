@@ -1,7 +1,4 @@
 //! The run of an accepted terminal command. It shares its ID with the approval that allowed it.
-//!
-//! A note can be read to learn whether it was written, but a command leaves no such trace. So its
-//! outcome is recorded as unknown before it starts, and only its own ending replaces that.
 
 mod shell_command;
 
@@ -9,15 +6,12 @@ use serde::{Deserialize, Serialize};
 
 pub use shell_command::{COMMAND_BYTES_MAX, InvalidCommand, Piece, ShellCommand, reveal, spell_out};
 
-use crate::{Aggregate, ApprovalId, Decision, Event, Refusal, Stream, Timestamp, approval, filed_under};
+use crate::attempt::{self, Attempt};
+use crate::{Aggregate, ApprovalId, Decision, Event, Stream, Timestamp, filed_under};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum TerminalCommand {
-    #[default]
-    NotStarted,
-    OutcomeUnknown,
-    Ended(Ending),
-}
+pub type TerminalCommand = Attempt<Ending>;
+pub type Command = attempt::Command<Ending>;
+pub type Fact = attempt::Fact<Ending>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -40,21 +34,6 @@ pub enum Stop {
     AppClosed,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Command {
-    Start,
-    /// No process could be made, so nothing has run.
-    ReportNotStarted,
-    End(Ending),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Fact {
-    OutcomeUnknown,
-    NotStarted,
-    Ended { ending: Ending },
-}
-
 impl Aggregate for TerminalCommand {
     type Id = ApprovalId;
     filed_under!(Terminal);
@@ -64,41 +43,11 @@ impl Aggregate for TerminalCommand {
     }
 
     fn decide(&self, _id: ApprovalId, command: Command, _now: Timestamp) -> Decision<Fact> {
-        Ok(vec![Event::bare(match (self, command) {
-            (Self::NotStarted, Command::Start) => Fact::OutcomeUnknown,
-            (_, Command::Start) => return Err(Refusal::AlreadyRun),
-            (Self::OutcomeUnknown, Command::ReportNotStarted) => Fact::NotStarted,
-            (Self::OutcomeUnknown, Command::End(ending)) => Fact::Ended { ending },
-            (_, Command::ReportNotStarted | Command::End(_)) => return Err(Refusal::NotUnderWay),
-        })])
+        Ok(vec![Event::bare(self.next(command)?)])
     }
 
     fn apply(&mut self, fact: Fact) {
-        *self = match fact {
-            Fact::OutcomeUnknown => Self::OutcomeUnknown,
-            Fact::NotStarted => Self::NotStarted,
-            Fact::Ended { ending } => Self::Ended(ending),
-        };
-    }
-}
-
-impl TerminalCommand {
-    /// How to settle its approval when the process that was to run it has gone.
-    pub fn settle(self) -> approval::Command {
-        match self {
-            Self::NotStarted => {
-                approval::Command::Reopen("Daybook closed before the command started.".into())
-            }
-            Self::OutcomeUnknown => approval::Command::Doubt,
-            Self::Ended(_) => approval::Command::Confirm,
-        }
-    }
-
-    pub fn ending(self) -> Option<Ending> {
-        match self {
-            Self::Ended(ending) => Some(ending),
-            Self::NotStarted | Self::OutcomeUnknown => None,
-        }
+        *self = Self::after(fact);
     }
 }
 

@@ -11,6 +11,9 @@ use daybook_model::profile::Policy;
 use daybook_model::route::Route;
 use serde::{Deserialize, Serialize};
 
+use crate::commands::action::ActionCommand;
+use crate::commands::gmail::GmailCommand;
+
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 failed, 2 wrong usage, 3 waiting for a decision.";
 
 /// Markdown notes with an assistant whose edits you review.
@@ -78,6 +81,12 @@ pub enum Owned {
     /// Saved conversations
     #[command(subcommand)]
     Thread(ThreadCommand),
+    /// The custom actions that workflows can use
+    #[command(subcommand)]
+    Action(ActionCommand),
+    /// The connection through which workflows create Gmail drafts
+    #[command(subcommand)]
+    Gmail(GmailCommand),
 }
 
 #[derive(Args, Serialize, Deserialize)]

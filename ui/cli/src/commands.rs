@@ -1,7 +1,9 @@
 //! One module for each command, or family of them.
 
+pub mod action;
 pub mod ask;
 pub mod doctor;
+pub mod gmail;
 pub mod log;
 pub mod mcp;
 pub mod note;

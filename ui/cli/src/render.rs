@@ -84,6 +84,11 @@ pub fn line(text: &str) -> String {
     plain(text).replace(['\n', '\t'], " ")
 }
 
+/// Like [`plain`], set off so that it cannot pass for what is printed around it.
+pub fn quoted(text: &str) -> String {
+    format!("│ {}", plain(text).replace('\n', "\n│ "))
+}
+
 pub fn json(value: &Value) -> String {
     format!("{value}\n")
 }

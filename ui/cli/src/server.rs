@@ -10,7 +10,7 @@ use tokio::sync::{Mutex, Notify, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use crate::arguments::{HistoryCommand, Owned, ThreadCommand};
-use crate::commands::{ask, doctor, mcp, note, policy, review, thread};
+use crate::commands::{action, ask, doctor, gmail, mcp, note, policy, review, thread};
 use crate::console::Console;
 use crate::protocol::{Exit, FromOwner, Job, Task, ToOwner, VERSION};
 use crate::render::{self, Paint};
@@ -104,7 +104,9 @@ async fn run_until_saved(engine: &Engine, task: Task, console: &Console) -> anyh
 async fn run(engine: &Engine, task: Task, console: &Console) -> anyhow::Result<Exit> {
     match task {
         Task::Command(Owned::Ask(arguments)) => return ask::run(engine, arguments, console).await,
-        Task::Command(Owned::Pending) => review::pending(engine, console),
+        Task::Command(Owned::Pending) => review::pending(engine, console).await,
+        Task::Command(Owned::Action(command)) => action::run(engine, command, console).await?,
+        Task::Command(Owned::Gmail(command)) => gmail::run(engine, command, console).await?,
         Task::Command(Owned::Approve { id }) => return review::approve(engine, &id, console).await,
         Task::Command(Owned::Reject { id }) => review::reject(engine, &id, console).await?,
         Task::Command(Owned::Resolve { id }) => review::resolve(engine, &id, console).await?,
@@ -127,6 +129,8 @@ impl Task {
                 | Self::Note(HistoryCommand::History { .. })
                 | Self::Command(
                     Owned::Pending
+                        | Owned::Action(action::ActionCommand::List)
+                        | Owned::Gmail(gmail::GmailCommand::Status)
                         | Owned::Policy { ceiling: None, .. }
                         | Owned::Thread(
                             ThreadCommand::List

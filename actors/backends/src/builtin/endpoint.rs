@@ -1,14 +1,14 @@
 //! Getting a request accepted.
 
 use daybook_model::route::Provider;
+use daybook_network::Address;
+use daybook_network::root_cause;
 use reqwest::header::{ACCEPT, CONTENT_TYPE};
 use reqwest::{Client, Response};
 use secrecy::{ExposeSecret, SecretString};
 
 use super::fault::{Complaint, Fault};
 use super::retry;
-use crate::address::Address;
-use crate::network::root_cause;
 use crate::{Host, Update};
 
 const ERROR_BYTES_MAX: usize = 64 * 1024;

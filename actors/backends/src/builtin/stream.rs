@@ -3,13 +3,13 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use daybook_network::root_cause;
 use reqwest::Response;
 use serde_json::Value;
 use sse_core::{SseDecoder, SseEvent};
 
 use super::fault::{Complaint, Fault};
 use crate::Host;
-use crate::network::root_cause;
 use crate::wire::{Answer, Wire};
 
 /// One event may repeat the whole answer, its reasoning and the instructions.

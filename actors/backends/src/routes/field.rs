@@ -1,10 +1,9 @@
 //! The settings that people type, and what each will take.
 
+use daybook_network::Address;
 use std::path::Path;
 
 use super::{RouteSettings, Unavailable};
-use crate::address::Address;
-use crate::network;
 
 const TYPED_BYTES_MAX: usize = 2048;
 
@@ -70,7 +69,7 @@ impl Field {
             },
             Self::CaFile => {
                 let path = std::path::absolute(typed).map_err(|error| Invalid::CaFile(error.to_string()))?;
-                network::check_ca_file(&path).map_err(Invalid::CaFile)?;
+                daybook_network::check_ca_file(&path).map_err(Invalid::CaFile)?;
                 path.display().to_string()
             }
         }))

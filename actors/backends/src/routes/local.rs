@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use daybook_model::route::Provider;
+use daybook_network::Address;
 use futures_util::stream::FuturesOrdered;
 use futures_util::{Stream, StreamExt};
 use reqwest::Client;
@@ -10,7 +11,6 @@ use serde::Deserialize;
 
 use super::settings::filled;
 use super::{ProviderVariables, RouteSettings, Router, Unavailable};
-use crate::address::Address;
 use crate::catalog;
 
 /// Where llama.cpp, Ollama and LM Studio listen unless told otherwise.

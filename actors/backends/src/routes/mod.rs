@@ -8,6 +8,9 @@ mod unavailable;
 use std::sync::Arc;
 
 use daybook_model::route::{Provider, Route};
+use daybook_network::Address;
+use daybook_network::Network;
+pub use daybook_network::NetworkError;
 use reqwest::Client;
 use secrecy::SecretString;
 
@@ -17,10 +20,7 @@ use settings::filled;
 pub use settings::{ProviderVariables, RouteSettings};
 pub use unavailable::Unavailable;
 
-use crate::address::Address;
 use crate::builtin::{Builtin, Endpoint};
-use crate::network::Network;
-pub use crate::network::NetworkError;
 use crate::wire::{Completions, Messages, Responses};
 use crate::{Backend, catalog};
 
@@ -150,7 +150,7 @@ impl Router {
     }
 
     async fn client(&self, address: &Address, settings: &RouteSettings) -> Result<Client, NetworkError> {
-        self.network.client(address, filled(&settings.proxy), settings.ca_file.as_deref()).await
+        self.network.client(address, &settings.transport()).await
     }
 }
 

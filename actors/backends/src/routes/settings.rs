@@ -5,9 +5,9 @@ use std::fmt;
 use std::path::PathBuf;
 
 use daybook_model::route::{Provider, Route};
+use daybook_network::Address;
+use daybook_network::Transport;
 use serde::{Deserialize, Serialize};
-
-use crate::address::Address;
 
 /// Holds no key, so it can live in a plain file. A blank value counts as absent.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +28,10 @@ pub struct RouteSettings {
 }
 
 impl RouteSettings {
+    pub fn transport(&self) -> Transport {
+        Transport { proxy: filled(&self.proxy).map(str::to_owned), ca_file: self.ca_file.clone() }
+    }
+
     /// The route of a user who has not picked one yet.
     pub fn initial_route(&self) -> Route {
         match filled(&self.gateway_url) {

@@ -2,9 +2,9 @@
 
 use daybook_model::chat::{Failure, FailureKind};
 use daybook_model::route::Provider;
+use daybook_network::NetworkError;
 
 use super::settings::{key_name, url_name};
-use crate::network::NetworkError;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unavailable {

@@ -1,10 +1,10 @@
 //! Who answers, with which key, and why sometimes nobody can. Only scripted servers are ever contacted.
 
 use daybook_model::route::Provider::{Anthropic, Gateway, Local, OpenAi};
+use daybook_network::Address;
 use daybook_scenario::Request;
 
 use super::*;
-use crate::address::Address;
 use crate::catalog::{self, Standing};
 use crate::routes::{LocalServer, NetworkError, ProviderVariables, Resolved, Unavailable};
 

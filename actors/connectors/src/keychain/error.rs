@@ -25,3 +25,10 @@ pub enum KeychainError {
     )]
     MalformedKey,
 }
+
+impl KeychainError {
+    /// Its text for a secret that cannot be held for one run instead.
+    pub(crate) fn cause(&self) -> String {
+        self.to_string().replace(", or use a key for this run only", "")
+    }
+}

@@ -9,9 +9,12 @@ use std::collections::HashMap;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use keyring_core::{CredentialStore, Entry};
 use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 pub use error::KeychainError;
 
@@ -79,6 +82,17 @@ impl Keychain {
         self.saved.lock().insert(name.to_owned(), Some(key));
         self.held.lock().remove(name);
         Ok(())
+    }
+
+    /// A secret with several parts. One that cannot be made out counts as missing.
+    pub(crate) fn get_record<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, KeychainError> {
+        Ok(self.get(name)?.and_then(|saved| {
+            serde_json::from_slice(&BASE64_STANDARD.decode(saved.expose_secret()).ok()?).ok()
+        }))
+    }
+
+    pub(crate) fn set_record(&self, name: &str, record: &impl Serialize) -> Result<(), KeychainError> {
+        self.set(name, &BASE64_STANDARD.encode(serde_json::to_vec(record).expect("records are plain data")))
     }
 
     /// Keeps a key for this run only, without touching the store.

@@ -1,6 +1,6 @@
-//! A program with no terminal and no input, so that it never waits for a key that nobody can press.
+//! A program with no terminal, so that it never waits for a key that nobody can press.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -29,9 +29,14 @@ pub enum Printed {
 
 impl Program {
     pub fn start_piped(&self) -> io::Result<(Process, Output)> {
+        self.start_fed(String::new())
+    }
+
+    /// `input` is all that it can read.
+    pub(crate) fn start_fed(&self, input: String) -> io::Result<(Process, Output)> {
         let mut command = Command::new(&self.path);
         command.args(&self.arguments).current_dir(&self.folder).env_clear().envs(&self.environment);
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut command = CommandWrap::from(command);
         // In a session of its own it cannot reach our terminal either, and it can be signalled as a group.
         #[cfg(unix)]
@@ -39,6 +44,10 @@ impl Program {
         let mut child = command.spawn()?;
 
         let process = Process::new(child.id());
+        if let Some(mut pipe) = child.stdin().take().filter(|_| !input.is_empty()) {
+            // A program need not read it.
+            std::thread::spawn(move || pipe.write_all(input.as_bytes()));
+        }
         let (sender, chunks) = mpsc::channel(CHUNKS_MAX);
         forward(child.stdout().take(), Printed::Out, sender.clone());
         forward(child.stderr().take(), Printed::Error, sender);

@@ -41,17 +41,18 @@ impl Program {
         }
     }
 
-    fn shell(folder: &Path, arguments: &[&str]) -> Self {
-        let environment: BTreeMap<_, _> = std::env::vars_os()
+    /// With Daybook's own environment.
+    pub(crate) fn new(path: &str, arguments: Vec<String>, folder: &Path) -> Self {
+        let environment = std::env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
             .collect();
-        let path = match environment.get("SHELL").filter(|shell| !shell.is_empty()) {
-            _ if cfg!(windows) => "powershell.exe",
-            Some(shell) => shell,
-            None => "/bin/sh",
-        };
-        let arguments = arguments.iter().map(|&argument| argument.into()).collect();
         Self { path: path.into(), arguments, folder: folder.into(), environment }
+    }
+
+    fn shell(folder: &Path, arguments: &[&str]) -> Self {
+        let chosen = std::env::var("SHELL").ok().filter(|shell| !shell.is_empty());
+        let path = if cfg!(windows) { "powershell.exe" } else { chosen.as_deref().unwrap_or("/bin/sh") };
+        Self::new(path, arguments.iter().map(|&argument| argument.into()).collect(), folder)
     }
 
     pub(super) fn terminal_options(&self) -> io::Result<tty::Options> {

@@ -64,11 +64,10 @@ impl Context {
     }
 
     pub fn ending_of(&self, review: &ReviewView, failure: StepFailure) -> Ending {
-        let account = format!("{}.", review.account());
+        let problem = review.problem.as_ref().map(|problem| format!(" {problem}")).unwrap_or_default();
+        let account = format!("{}.{problem}", review.account());
         let outcome = match review.status() {
-            Status::Applied if review.ending().is_none_or(|ending| ending.code() == Some(0)) => {
-                StepOutcome::Done
-            }
+            _ if review.has_succeeded() => StepOutcome::Done,
             Status::Rejected => StepOutcome::Rejected,
             Status::Withdrawn => StepOutcome::Cancelled,
             _ if self.stop.is_cancelled() => StepOutcome::Cancelled,

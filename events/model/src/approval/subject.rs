@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Command, Part};
+use crate::gmail::{APPROVAL_MS, PAYLOAD_MS};
 use crate::profile::Policy;
 use crate::{ApprovalId, ConversationId, Digest, NoteId, RunId, Scope, Timestamp, TurnId, VaultId};
 
@@ -17,12 +18,14 @@ pub struct Subject {
     pub person_only: bool,
 }
 
-/// What would be done. Equal targets in one vault do the very same thing.
+/// What would be done. Equal edits or commands in one vault do the very same thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Target {
     NoteEdit(NoteTarget),
     Terminal { command: Digest },
+    Action,
+    Gmail { drafts: usize, prepared: Timestamp },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +41,8 @@ pub struct NoteTarget {
 pub enum Kind {
     NoteEdit,
     Terminal,
+    Action,
+    Gmail,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +67,8 @@ impl Subject {
         match self.target {
             Target::NoteEdit(_) => Kind::NoteEdit,
             Target::Terminal { .. } => Kind::Terminal,
+            Target::Action => Kind::Action,
+            Target::Gmail { .. } => Kind::Gmail,
         }
     }
 
@@ -78,6 +85,24 @@ impl Subject {
             _ if self.person_only => None,
             Kind::NoteEdit => Some(Policy::Auto),
             Kind::Terminal => Some(Policy::FullAuto),
+            Kind::Action | Kind::Gmail => None,
+        }
+    }
+
+    /// When it can no longer be accepted, if that time ever comes.
+    pub fn expires(&self) -> Option<Timestamp> {
+        match self.target {
+            Target::Gmail { prepared, .. } => Some(Timestamp(prepared.0 + APPROVAL_MS)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn scope(&self, approval: ApprovalId, now: Timestamp) -> Scope {
+        match self.target {
+            Target::Gmail { prepared, .. } => {
+                Scope::Gmail { approval, expires: Timestamp(prepared.0 + PAYLOAD_MS) }
+            }
+            _ => self.caller.scope(now),
         }
     }
 
@@ -113,6 +138,8 @@ impl Kind {
         match self {
             Self::NoteEdit => "note-edit",
             Self::Terminal => "terminal",
+            Self::Action => "action",
+            Self::Gmail => "gmail",
         }
     }
 
@@ -120,6 +147,8 @@ impl Kind {
         match self {
             Self::NoteEdit => "edit",
             Self::Terminal => "command",
+            Self::Action => "action",
+            Self::Gmail => "Gmail request",
         }
     }
 }
@@ -158,7 +187,7 @@ impl Caller {
     }
 
     /// A proposal is forgotten with its conversation, or else with that day's note history.
-    pub(super) fn scope(self, now: Timestamp) -> Scope {
+    fn scope(self, now: Timestamp) -> Scope {
         self.conversation().map_or(Scope::day_of(now), Scope::Conversation)
     }
 }

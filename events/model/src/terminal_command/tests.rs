@@ -1,4 +1,5 @@
 use super::*;
+use crate::Refusal;
 use crate::testing::given;
 
 const ENDED: Fact = Fact::Ended { ending: Ending::SUCCESS };

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use daybook_engine::Engine;
+use daybook_engine::{Engine, Readiness};
 use daybook_log::Reader;
 use daybook_model::Channel;
 use daybook_model::route::{Provider, Route};
@@ -59,6 +59,11 @@ pub async fn check_routes(engine: &Engine, console: &Console) {
         };
         checks.push(Check::new(&format!("route {route}"), status, detail));
     }
+    checks.push(match engine.check_gmail().await {
+        Ok(readiness @ Readiness::Connected) => Check::new("gmail", Status::Ok, readiness.describe()),
+        Ok(readiness) => Check::new("gmail", Status::Unavailable, readiness.describe()),
+        Err(error) => Check::new("gmail", Status::Unavailable, error),
+    });
     console.output(json!(checks).to_string());
 }
 

@@ -8,20 +8,21 @@ use daybook_model::terminal_command::{Ending, spell_out};
 use daybook_projections::ReviewView;
 use serde_json::{Value, json};
 
-use super::{find_id, terminal};
+use super::{action, find_id, gmail, terminal};
 use crate::console::Console;
 use crate::protocol::Exit;
 use crate::render::{self, Paint};
 
-pub fn pending(engine: &Engine, console: &Console) {
-    let inbox = engine.overview().inbox;
-    let waiting = || inbox.unsettled().filter(|review| review.needs_person());
+pub async fn pending(engine: &Engine, console: &Console) {
+    let (mut objects, mut texts) = (Vec::new(), Vec::new());
+    for review in engine.overview().inbox.unsettled().filter(|review| review.needs_person()) {
+        let (object, text) = in_full(engine, review, console.paint).await;
+        objects.push(object);
+        texts.push(text);
+    }
     console.result(
-        || waiting().map(|review| to_json(review)).collect(),
-        || match waiting().map(|review| describe(review, console.paint)).collect::<Vec<_>>() {
-            none if none.is_empty() => "Nothing is waiting for you.\n".into(),
-            reviews => reviews.join("\n"),
-        },
+        || objects.into(),
+        || if texts.is_empty() { "Nothing is waiting for you.\n".into() } else { texts.join("\n") },
     );
 }
 
@@ -31,12 +32,9 @@ pub async fn approve(engine: &Engine, typed: &str, console: &Console) -> anyhow:
     match (review.status(), &review.problem) {
         (Status::Applied, _) => {
             report(engine, review.id, console).await?;
-            Ok(if review.ending().is_none_or(|ending| ending == Ending::SUCCESS) {
-                Exit::Done
-            } else {
-                Exit::Failed
-            })
+            Ok(if review.has_succeeded() { Exit::Done } else { Exit::Failed })
         }
+        (Status::OutcomeUnknown, Some(problem)) => bail!("{problem} {}.", review.account()),
         (_, Some(problem)) => bail!("{problem} The {} is still pending.", review.kind().noun()),
         _ if review.status() != Status::Conflict => bail!("{}.", review.account()),
         (_, None) => bail!(
@@ -67,10 +65,12 @@ pub async fn resolve(engine: &Engine, typed: &str, console: &Console) -> anyhow:
 /// Shows a proposal at the terminal and carries out the answer. Returns `false` if it was left pending.
 pub async fn ask_about(engine: &Engine, id: ApprovalId, console: &Console) -> anyhow::Result<bool> {
     let review = engine.review(id).await?;
-    console.progress(format!("\n{}", describe(&review, console.paint)));
+    console.progress(format!("\n{}", in_full(engine, &review, console.paint).await.1));
     let question = match review.kind() {
         Kind::NoteEdit => "Accept this edit? [y]es, [n]o, [l]ater:",
         Kind::Terminal => "Run this command? [y]es, [n]o, [l]ater:",
+        Kind::Action => "Use this action? [y]es, [n]o, [l]ater:",
+        Kind::Gmail => "Create this in Gmail? [y]es, [n]o, [l]ater:",
     };
     if review.status() != Status::Pending {
         return Ok(true);
@@ -97,15 +97,30 @@ pub async fn ask_about(engine: &Engine, id: ApprovalId, console: &Console) -> an
     }
 }
 
+/// As JSON and as text, with the parts of a preview that only the engine can open.
+pub async fn in_full(engine: &Engine, review: &ReviewView, paint: Paint) -> (Value, String) {
+    let (mut json, text) = match review.kind() {
+        Kind::Action => action::preview(engine, review, paint),
+        Kind::Gmail => gmail::preview(engine, review, paint).await,
+        Kind::NoteEdit | Kind::Terminal => (json!({}), String::new()),
+    };
+    if let (Some(fields), Value::Object(common)) = (json.as_object_mut(), to_json(review)) {
+        fields.extend(common);
+    }
+    (json, describe(review, paint) + &text)
+}
+
 pub fn describe(review: &ReviewView, paint: Paint) -> String {
     let (caller, time) = (review.subject.caller.label(), render::local_time(review.proposed_at));
     let title = match review.kind() {
         Kind::NoteEdit => render::line(review.path()),
         Kind::Terminal => "Terminal command".into(),
+        Kind::Action => "Custom action".into(),
+        Kind::Gmail => "Gmail drafts".into(),
     };
     let mut lines = vec![paint.bold(&format!("{}  {title}", review.id))];
-    let vault = review.root().map_or("a forgotten vault".into(), spell_out);
-    lines.push(paint.dim(&format!("{caller}, {time}, in {vault}")));
+    let vault = review.root().map(|root| format!(", in {}", spell_out(root))).unwrap_or_default();
+    lines.push(paint.dim(&format!("{caller}, {time}{vault}")));
     if review.status() != Status::Pending {
         lines.push(format!("{}.", review.account()));
     }
@@ -143,6 +158,8 @@ pub fn to_json(review: &ReviewView) -> Value {
             json["caution"] = json!(command.and_then(|command| command.caution()));
             json["exit_code"] = json!(review.ending().and_then(Ending::code));
         }
+        Kind::Action => json["ending"] = json!(review.action_effect.ending()),
+        Kind::Gmail => json["receipts"] = json!(review.receipts),
     }
     json
 }
@@ -160,7 +177,7 @@ async fn report(engine: &Engine, id: ApprovalId, console: &Console) -> anyhow::R
         ),
         // Standard output is the command's own.
         Kind::Terminal if review.ending().is_some() && !console.json => console.progress(format!("{}.\n", review.account())),
-        Kind::Terminal => console.result(|| to_json(&review), || format!("{}.\n", review.account())),
+        Kind::Terminal | Kind::Action | Kind::Gmail => console.result(|| to_json(&review), || format!("{}.\n", review.account())),
     }
     Ok(())
 }

@@ -115,7 +115,7 @@ fn decision<'a>(review: &ReviewView, is_auto_approved: bool) -> Element<'a, Mess
             (Tone::Success, Icon::Check, format!("Accepted, {} skipped", review.skipped.len()))
         }
         Status::Rejected => (Tone::Muted, Icon::X, "Rejected".into()),
-        Status::Withdrawn => (Tone::Muted, Icon::Undo2, "Withdrawn".into()),
+        Status::Withdrawn | Status::Lapsed(_) => (Tone::Muted, Icon::Undo2, "Withdrawn".into()),
         Status::Conflict => (Tone::Warning, Icon::TriangleAlert, "Conflict".into()),
         Status::Reviewed => (Tone::Muted, Icon::Eye, "Outcome reviewed".into()),
     };

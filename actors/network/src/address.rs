@@ -1,4 +1,4 @@
-//! Where a provider's API is.
+//! Where a service is.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -7,7 +7,7 @@ use reqwest::Url;
 
 /// A base URL. It displays as host and port alone, because the rest may hold a secret.
 #[derive(Clone)]
-pub(crate) struct Address(Url);
+pub struct Address(Url);
 
 impl Address {
     /// Takes the path as it stands, as the official SDKs do.
@@ -73,6 +73,12 @@ impl Address {
 
     fn host(&self) -> &str {
         self.0.host_str().unwrap_or_default()
+    }
+}
+
+impl From<Url> for Address {
+    fn from(url: Url) -> Self {
+        Self(url)
     }
 }
 

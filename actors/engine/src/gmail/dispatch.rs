@@ -1,0 +1,64 @@
+//! The effect of an approved batch: one request for each draft, and never a second.
+
+use std::sync::Arc;
+
+use daybook_connectors::Failure;
+use daybook_connectors::gmail::Message;
+use daybook_log::codec;
+use daybook_model::Who;
+use daybook_model::approval::{self, Approval};
+use daybook_model::gmail::{Command, GmailEffect, Receipt};
+use daybook_projections::ReviewView;
+
+use crate::{CrashPoint, Engine, Error, Result};
+
+impl Engine {
+    /// Stops at the first draft that is not created. After a refusal, approving again goes on from there.
+    pub(crate) async fn create_drafts(self, review: Arc<ReviewView>) -> Result<()> {
+        let (id, origin) = (review.id, Self::caused(Who::Effect, review.position));
+        let ready = async {
+            let batch = self.gmail_batch(id).await?;
+            let messages = batch.drafts.iter().map(Message::of).collect::<Result<Vec<_>, _>>()?;
+            Ok::<_, Error>((batch, messages, self.gmail_access().await?))
+        };
+        let (batch, messages, (google, access)) = match ready.await {
+            Ok(ready) => ready,
+            Err(error) => return self.reopen(id, error, origin).await,
+        };
+        for (index, message) in messages.iter().enumerate().skip(review.gmail_effect.created()) {
+            if self.core.closing.is_cancelled() {
+                return self.reopen(id, "Daybook closed before it had finished.", origin).await;
+            }
+            // Saved first: after a crash, this draft needs review, not a second request.
+            self.execute::<GmailEffect>(origin, id, [Command::Dispatch(index)]).await?;
+            self.crash_point(CrashPoint::BeforeDispatch).await;
+            let outcome = google.create_draft(&access, message).await;
+            self.crash_point(CrashPoint::AfterDispatch).await;
+
+            let (verdict, report) = match outcome {
+                Ok(gmail_id) => {
+                    let receipt =
+                        Receipt { gmail_id, binding: self.hash(&codec::encode(&batch.drafts[index])) };
+                    let is_last = index + 1 == messages.len();
+                    (
+                        is_last.then_some(approval::Command::Confirm),
+                        Some(Command::ReportCreated(index, receipt)),
+                    )
+                }
+                Err(Failure::NothingHappened(cause)) => {
+                    (Some(approval::Command::Reopen(cause)), Some(Command::ReportRefused(index)))
+                }
+                Err(Failure::Unknown(cause)) => (Some(approval::Command::ReportUnknown(cause)), None),
+            };
+            let is_over = verdict.is_some();
+            let mut transaction = self.transaction(origin);
+            transaction.decide::<Approval>(id, Vec::from_iter(verdict)).await?;
+            transaction.decide::<GmailEffect>(id, Vec::from_iter(report)).await?;
+            transaction.commit().await?;
+            if is_over {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! One use of a custom action. It shares its ID with the approval that allowed it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::attempt::{self, Attempt};
+use crate::{Aggregate, ApprovalId, Decision, Event, Stream, Timestamp, filed_under};
+
+pub type ActionEffect = Attempt<Ending>;
+pub type Command = attempt::Command<Ending>;
+pub type Fact = attempt::Fact<Ending>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ending {
+    Answered { status: u16 },
+    Exited { code: i32 },
+}
+
+/// What is kept of a use. The text that it was given is a workflow artifact, which is never stored.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ActionUse {
+    pub workflow: String,
+    pub name: String,
+    /// The request, or the program with its arguments.
+    pub invocation: String,
+}
+
+impl Aggregate for ActionEffect {
+    type Id = ApprovalId;
+    filed_under!(Action);
+
+    fn stream(id: ApprovalId) -> Stream {
+        Stream::Action(id)
+    }
+
+    fn decide(&self, _id: ApprovalId, command: Command, _now: Timestamp) -> Decision<Fact> {
+        Ok(vec![Event::bare(self.next(command)?)])
+    }
+
+    fn apply(&mut self, fact: Fact) {
+        *self = Self::after(fact);
+    }
+}
+
+impl Ending {
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Answered { status: 200..300 } | Self::Exited { code: 0 })
+    }
+
+    /// Completes the sentence "The action …".
+    pub fn fate(self) -> String {
+        match self {
+            Self::Answered { status } => format!("was answered with status {status}"),
+            Self::Exited { code } => format!("exited with code {code}"),
+        }
+    }
+}
