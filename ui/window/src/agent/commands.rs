@@ -58,12 +58,13 @@ impl Agent {
             }
             Rename | Fork | Export | Delete => return self.run_on_thread(command),
         };
-        let opening = Task::done(Message::Composer(surface, in_composer));
-        if surface == Surface::Inline {
-            return Action::Run(opening);
+        match self.update_composer(surface, in_composer, workspace) {
+            Action::Run(opening) if surface == Surface::Panel => {
+                self.threads = None;
+                Action::ShowPanel(opening)
+            }
+            action => action,
         }
-        self.threads = None;
-        Action::ShowPanel(opening)
     }
 
     fn run_on_thread(&mut self, command: InAssistant) -> Action {

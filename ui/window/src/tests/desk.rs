@@ -19,7 +19,7 @@ use iced::keyboard::key::Named;
 use iced::keyboard::{self, Key, Modifiers};
 use iced::{Event, Rectangle, Renderer, Task, Theme, mouse, window};
 use iced_test::runtime::user_interface::{Cache, UserInterface};
-use iced_test::runtime::{Action, task};
+use iced_test::runtime::{self, Action, task};
 use iced_test::simulator;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -37,6 +37,8 @@ pub struct Desk {
     pub provider: ScriptedProvider,
     pub storage: Memory,
     pub exited: bool,
+    /// What a task last put on the clipboard.
+    pub copied: String,
     folder: tempfile::TempDir,
     renderer: Renderer,
     cache: Cache,
@@ -85,6 +87,7 @@ impl Desk {
             provider,
             storage,
             exited: false,
+            copied: String::new(),
             folder,
             renderer: renderer.await.unwrap(),
             cache: Cache::default(),
@@ -173,6 +176,12 @@ impl Desk {
         self.deliver(&simulator::click().collect::<Vec<_>>(), mouse::Cursor::Available(bounds.center()));
     }
 
+    /// For a label that the right pane shares with the page.
+    pub fn click_last(&mut self, label: &str) {
+        let (_, bounds) = self.texts().into_iter().rfind(|(text, _)| text == label).expect(label);
+        self.deliver(&simulator::click().collect::<Vec<_>>(), mouse::Cursor::Available(bounds.center()));
+    }
+
     pub async fn until(&mut self, reached: impl Fn(&mut Self) -> bool) {
         while !reached(self) {
             match tokio::time::timeout(PATIENCE, self.tasks.actions.recv()).await {
@@ -207,6 +216,7 @@ impl Desk {
     fn perform(&mut self, action: Action<Message>) {
         match action {
             Action::Output(message) => self.send(message),
+            Action::Clipboard(runtime::clipboard::Action::Write { contents, .. }) => self.copied = contents,
             Action::Exit => self.exited = true,
             Action::Widget(mut operation) => loop {
                 self.in_interface(|interface, renderer| interface.operate(renderer, operation.as_mut()));
@@ -217,7 +227,7 @@ impl Desk {
         }
     }
 
-    fn deliver(&mut self, events: &[Event], cursor: mouse::Cursor) {
+    pub fn deliver(&mut self, events: &[Event], cursor: mouse::Cursor) {
         let frame = [Event::Window(window::Event::RedrawRequested(std::time::Instant::now()))];
         for events in [events, &frame] {
             let mut messages = Vec::new();

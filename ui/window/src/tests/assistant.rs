@@ -1,0 +1,253 @@
+use daybook_look::Icon;
+use daybook_model::profile::Policy;
+use daybook_scenario::{Gate, Reply};
+use iced::advanced::input_method;
+use iced::keyboard::key::Named;
+use iced::keyboard::{Key, Modifiers};
+use iced::{Event, mouse};
+use iced_test::simulator;
+use serde_json::json;
+
+use super::desk::Desk;
+use crate::command::InAssistant;
+
+const NOTES: [(&str, &str); 2] = [("Plan.md", "Ship on Monday."), ("Diary.md", "Dear diary\n")];
+/// Shown in the pane while the open conversation is empty.
+const INVITATION: &str = "Ask about your notes";
+
+async fn at_the_composer() -> Desk {
+    let mut desk = Desk::with(&NOTES).await;
+    desk.until(|desk| desk.shows(INVITATION)).await;
+    desk.command(InAssistant::Focus);
+    desk
+}
+
+fn say(desk: &mut Desk, prompt: &str) {
+    desk.types(prompt);
+    desk.tap(Named::Enter);
+}
+
+async fn converse(desk: &mut Desk, prompt: &str, reply: &str) {
+    desk.provider.push(Reply::saying(reply));
+    say(desk, prompt);
+    desk.until(|desk| desk.shows(reply) && is_idle(desk)).await;
+}
+
+/// Run with shows a lock until the turn is saved.
+fn is_idle(desk: &mut Desk) -> bool {
+    !desk.shows("Working…") && !desk.shows(&char::from(Icon::Lock).to_string())
+}
+
+fn last_prompt(desk: &Desk) -> String {
+    desk.provider.requests().last().and_then(|request| request.messages().pop()).unwrap_or_default()
+}
+
+fn assist_inline(desk: &mut Desk, prompt: &str) {
+    desk.command(crate::command::InWorkspace::FocusNote);
+    desk.press(Modifiers::COMMAND, Key::Character("a".into()));
+    desk.press(Modifiers::COMMAND, Named::Enter);
+    say(desk, prompt);
+}
+
+#[tokio::test]
+async fn an_edit_is_accepted_from_its_card() {
+    let mut desk = at_the_composer().await;
+    desk.provider
+        .push(Reply::new().call("write_note", json!({ "path": "Ideas.md", "content": "Fresh\n" })))
+        .push(Reply::saying("It is **there**."));
+    say(&mut desk, "Start a note");
+    desk.until(|desk| desk.shows("Waiting for your review") && desk.shows("+1")).await;
+    assert_eq!(desk.file("Ideas.md"), "");
+    desk.click_last("Accept");
+    desk.until(|desk| desk.shows("Accepted") && desk.shows("It is there.")).await;
+    assert_eq!(desk.file("Ideas.md"), "Fresh\n");
+}
+
+#[tokio::test]
+async fn a_prompt_takes_along_unsaved_typing_and_added_notes() {
+    let mut desk = Desk::with(&NOTES).await;
+    desk.types("Unsaved. ");
+    desk.command(InAssistant::Focus);
+    desk.types("Compare @Diary");
+    desk.tap(Named::Enter);
+    converse(&mut desk, "these", "They differ.").await;
+    let prompt = last_prompt(&desk);
+    assert!(
+        ["Unsaved. Ship on Monday.", "Dear diary", "Compare these"].iter().all(|part| prompt.contains(part)),
+        "{prompt}"
+    );
+}
+
+#[tokio::test]
+async fn neither_shift_enter_nor_an_input_method_sends() {
+    let mut desk = at_the_composer().await;
+    desk.types("one");
+    desk.press(Modifiers::SHIFT, Named::Enter);
+    let (enter, preedit) = (simulator::press_key(Named::Enter, None), |text: &str| {
+        input_method::Event::Preedit(text.into(), None)
+    });
+    desk.deliver(&[Event::InputMethod(preedit("に")), enter.clone()], mouse::Cursor::Unavailable);
+    let ending = [preedit(""), input_method::Event::Commit("二".into())].map(Event::InputMethod);
+    desk.deliver(&[&ending[..], &[enter]].concat(), mouse::Cursor::Unavailable);
+    converse(&mut desk, "!", "Counted.").await;
+    assert_eq!(desk.provider.requests().len(), 1);
+    assert!(last_prompt(&desk).ends_with("one\n二!"));
+}
+
+#[tokio::test]
+async fn a_queued_prompt_follows_a_completed_turn() {
+    let (mut desk, gate) = (at_the_composer().await, Gate::new());
+    desk.provider.push(Reply::new().text("First").wait(&gate)).push(Reply::saying("Second"));
+    say(&mut desk, "one");
+    desk.until(|desk| desk.shows("First")).await;
+    say(&mut desk, "two");
+    desk.until(|desk| desk.shows("Next")).await;
+    gate.open();
+    desk.until(|desk| desk.shows("Second") && !desk.shows("Next")).await;
+}
+
+#[tokio::test]
+async fn a_kill_returns_the_queued_prompt_to_the_composer() {
+    let mut desk = at_the_composer().await;
+    desk.provider.push(Reply::new().text("Half").hang());
+    say(&mut desk, "one");
+    desk.until(|desk| desk.shows("Half")).await;
+    say(&mut desk, "two");
+    desk.until(|desk| desk.shows("Next")).await;
+    desk.restart().await;
+    desk.until(|desk| desk.shows("Interrupted") && !desk.shows("Next")).await;
+    assert_eq!(desk.provider.requests().len(), 1);
+    desk.command(InAssistant::Focus);
+    converse(&mut desk, " again", "Heard.").await;
+    assert!(last_prompt(&desk).ends_with("two again"));
+}
+
+#[tokio::test]
+async fn a_draft_survives_closing() {
+    let mut desk = at_the_composer().await;
+    desk.types("Unfinished");
+    desk.command(crate::command::Command::Quit);
+    desk.until(|desk| desk.exited).await;
+    desk.restart().await;
+    desk.until(|desk| desk.shows(INVITATION)).await;
+    desk.command(InAssistant::Focus);
+    converse(&mut desk, " thought", "Heard.").await;
+    assert!(last_prompt(&desk).ends_with("Unfinished thought"));
+}
+
+#[tokio::test]
+async fn the_conversation_stays_until_its_turn_is_stopped() {
+    let mut desk = at_the_composer().await;
+    desk.provider.push(Reply::new().text("Half").hang());
+    say(&mut desk, "one");
+    desk.until(|desk| desk.shows("Half")).await;
+    desk.command(InAssistant::NewThread);
+    desk.until(|desk| desk.shows("The assistant is working")).await;
+    desk.click("Stop");
+    desk.until(|desk| desk.shows("Stopped") && is_idle(desk)).await;
+    desk.command(InAssistant::NewThread);
+    desk.until(|desk| desk.shows(INVITATION)).await;
+}
+
+#[tokio::test]
+async fn a_key_is_entered_on_its_card() {
+    let mut desk = at_the_composer().await;
+    let url = desk.provider.url();
+    let gateway = desk.engine.update_settings(|settings| {
+        (settings.route, settings.routes.gateway_url) = ("gateway".parse().ok(), Some(url));
+    });
+    gateway.await.unwrap();
+    desk.until(|desk| desk.shows("Connect Gateway")).await;
+    desk.command(InAssistant::Focus);
+    say(&mut desk, "sk-test");
+    desk.until(|desk| !desk.shows("Connect Gateway")).await;
+    desk.command(InAssistant::Focus);
+    converse(&mut desk, "Hello", "Connected.").await;
+}
+
+#[tokio::test]
+async fn raising_the_policy_asks_first() {
+    let mut desk = at_the_composer().await;
+    desk.command(InAssistant::Permissions);
+    desk.tap(Named::ArrowDown);
+    desk.tap(Named::Enter);
+    desk.until(|desk| desk.shows("Turn on Auto approve?")).await;
+    assert_eq!(desk.engine.overview().ceiling, Policy::Ask);
+    desk.click("Turn on");
+    desk.until(|desk| !desk.shows("Ask me")).await;
+    assert_eq!(desk.engine.overview().ceiling, Policy::Auto);
+}
+
+#[tokio::test]
+async fn a_conversation_is_found_reopened_and_deleted() {
+    let mut desk = at_the_composer().await;
+    converse(&mut desk, "Gardening", "Plant tomatoes.").await;
+    desk.command(InAssistant::NewThread);
+    converse(&mut desk, "Sailing", "Mind the boom.").await;
+    desk.command(InAssistant::Threads);
+    desk.types("tomatoes");
+    desk.until(|desk| desk.shows("Gardening") && !desk.shows("Sailing")).await;
+    desk.tap(Named::Enter);
+    desk.until(|desk| desk.shows("Plant tomatoes.")).await;
+    desk.command(InAssistant::Delete);
+    desk.click("Delete");
+    desk.until(|desk| desk.shows(INVITATION)).await;
+    assert_eq!(desk.engine.threads().await.unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn a_long_reply_shows_its_end_and_is_copied_whole() {
+    let mut desk = at_the_composer().await;
+    let reply: String = (1..=300).map(|number| format!("- Point {number}.\n")).collect();
+    desk.provider.push(Reply::saying(&reply));
+    say(&mut desk, "List them");
+    desk.until(|desk| desk.shows("Point 300.") && is_idle(desk)).await;
+    assert!(!desk.shows("Point 1."));
+    desk.command(InAssistant::FocusTranscript);
+    desk.tap(Named::Home);
+    assert!(desk.shows("Point 1.") && !desk.shows("Point 300."));
+    ["a", "c"].into_iter().for_each(|key| desk.press(Modifiers::COMMAND, Key::Character(key.into())));
+    assert_eq!(desk.copied, format!("List them\n\n{}", reply.trim_end()));
+}
+
+#[tokio::test]
+async fn inline_assist_gives_way_to_the_review() {
+    let mut desk = at_the_composer().await;
+    desk.provider
+        .push(Reply::saying("It is fine."))
+        .push(Reply::new().call("replace_selection", json!({ "text": "Ship on Friday." })))
+        .push(Reply::saying("Done."));
+    assist_inline(&mut desk, "Later");
+    desk.until(|desk| desk.shows("No edit was proposed")).await;
+    assert!(!desk.provider.requests()[0].tool_names().contains(&"search_notes"));
+    desk.click("Retry");
+    desk.until(|desk| desk.shows("1 change proposed") && !desk.shows("Working…")).await;
+    desk.press(Modifiers::COMMAND, Named::Enter);
+    desk.until(|desk| desk.file("Plan.md") == "Ship on Friday.").await;
+}
+
+#[tokio::test]
+async fn escape_stops_inline_assist_and_then_closes_it() {
+    let mut desk = at_the_composer().await;
+    desk.provider.push(Reply::new().text("Half").hang());
+    assist_inline(&mut desk, "Later");
+    desk.until(|desk| desk.shows("Half")).await;
+    desk.tap(Named::Escape);
+    desk.until(|desk| desk.shows("Open Assistant")).await;
+    desk.tap(Named::Escape);
+    desk.types("x");
+    assert_eq!(desk.editor(), "x", "the keyboard is back on the selection");
+}
+
+#[tokio::test]
+async fn a_queued_inline_prompt_is_taken_back_without_stopping_the_running_turn() {
+    let mut desk = at_the_composer().await;
+    desk.provider.push(Reply::new().text("Half").hang());
+    say(&mut desk, "one");
+    desk.until(|desk| desk.shows("Half")).await;
+    assist_inline(&mut desk, "Later");
+    desk.until(|desk| desk.shows("Queued behind")).await;
+    desk.tap(Named::Escape);
+    desk.until(|desk| !desk.shows("Next")).await;
+    assert!(desk.shows("Working…") && !desk.shows("Queued behind"));
+}
