@@ -77,7 +77,13 @@ impl ProviderVariables {
         self.0.iter().filter(|(name, _)| name.starts_with("DAYBOOK_")).collect()
     }
 
-    pub fn url(&self, provider: Provider) -> Option<&str> {
+    /// The names of those that are set for this provider.
+    pub fn names(&self, provider: Provider) -> Vec<&'static str> {
+        let names = [Some(url_name(provider)), key_name(provider)].into_iter().flatten();
+        names.filter(|name| self.0.contains_key(*name)).collect()
+    }
+
+    pub(super) fn url(&self, provider: Provider) -> Option<&str> {
         self.0.get(url_name(provider)).map(String::as_str)
     }
 

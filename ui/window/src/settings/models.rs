@@ -18,7 +18,9 @@ impl Settings {
             "API keys",
             "Keys go to the system keychain, never to a file. A key is first tried when you send.",
         )
+        .push(overridden(Provider::OpenAi, context))
         .push(self.key("OpenAI", Provider::OpenAi, context))
+        .push(overridden(Provider::Anthropic, context))
         .push(self.key("Anthropic", Provider::Anthropic, context));
         column![self.route(context), keys.spacing(space::LARGE), self.local(context), self.gateway(context)]
     }
@@ -119,6 +121,8 @@ impl Settings {
 }
 
 fn overridden(provider: Provider, context: Context<'_>) -> Option<Element<'_, Message>> {
-    let words = "An address from the environment that Daybook was started in is used in place of this one.";
-    context.variables.url(provider).map(|_| remark(Tone::Accent, words))
+    let (names, route) = (context.variables.names(provider).join(" and "), provider.label());
+    let words =
+        format!("Daybook was started with {names}, which the {route} route uses in place of what is saved.");
+    (!names.is_empty()).then(|| remark(Tone::Accent, words))
 }

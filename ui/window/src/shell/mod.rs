@@ -118,7 +118,7 @@ impl Shell {
         let mut shell = Self {
             engine,
             profile: launch.profile.clone(),
-            variables: ProviderVariables::from_environment().own(),
+            variables: ProviderVariables::from_environment(),
             size: size * saved.scale.factor().recip(),
             remembered: saved.clone(),
             saved,
@@ -323,8 +323,7 @@ impl Shell {
         }
         let saved = self.saved.vault(vault.root()).cloned().unwrap_or_default();
         let id = self.engine.vault_id(&vault);
-        let (agent, resuming) =
-            Agent::new(self.engine.clone(), vault.clone(), ProviderVariables::from_environment());
+        let (agent, resuming) = Agent::new(self.engine.clone(), vault.clone(), self.variables.clone());
         self.agent = Some(agent);
         let (workspace, task) = Workspace::open(vault, id, &saved, first);
         self.screen = Screen::Workspace(Box::new(workspace));
