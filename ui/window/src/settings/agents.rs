@@ -21,6 +21,7 @@ impl Settings {
             "An edit that removes more than half of a long note, or text that the model was not shown",
             "A new note from a turn that may read only what you attached",
             "A proposal that outlived its turn, as after a crash",
+            "A workflow's Gmail draft or Action step",
         ];
         column![
             group("Permission approvals", about).push(
