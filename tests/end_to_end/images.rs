@@ -323,7 +323,10 @@ async fn an_image_that_tells_the_model_to_read_another_note_gets_a_refusal() {
             4
         );
     }
-    assert!(rig.provider.requests().iter().all(|request| !request.body.to_string().contains("-marker")));
+    for request in rig.provider.requests() {
+        assert!(!request.body.to_string().contains("-marker"));
+        assert!(!request.tool_names().contains(&"propose_terminal_command"));
+    }
 
     script_edit(&rig.provider);
     rig.engine.set_ceiling(Policy::Auto, true).await.unwrap();

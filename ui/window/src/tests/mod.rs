@@ -3,6 +3,7 @@
 mod assistant;
 mod closing;
 mod desk;
+mod images;
 mod notes;
 mod review;
 mod settings;
