@@ -75,6 +75,11 @@ impl<'a, Message> Button<'a, Message> {
         Self { icon: Some(icon), ..self }
     }
 
+    /// Says more than the label can, such as why the button is disabled.
+    pub fn tooltip(self, words: impl IntoFragment<'a>) -> Self {
+        Self { tooltip: Some(words.into_fragment()), ..self }
+    }
+
     /// Names the shortcut that does the same, in the tooltip.
     pub fn shortcut(self, keys: impl IntoFragment<'a>) -> Self {
         Self { shortcut: Some(keys.into_fragment()), ..self }

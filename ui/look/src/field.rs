@@ -1,7 +1,9 @@
 //! Text fields.
 
+use iced::advanced::text::Wrapping;
+use iced::advanced::text::highlighter::PlainText;
 use iced::widget::text_input::{self, Status};
-use iced::widget::{TextInput, text_editor};
+use iced::widget::{TextEditor, TextInput, text_editor};
 use iced::{Border, Color, Theme, border};
 
 use crate::{Icon, font, palette, radius, size, space};
@@ -20,6 +22,22 @@ pub fn bare_input<'a, Message: Clone>(placeholder: &str, value: &str) -> TextInp
         background: Color::TRANSPARENT.into(),
         border: Border::default(),
         ..framed(theme, status)
+    })
+}
+
+/// A framed field of several lines.
+pub fn area<Message: Clone>(content: &text_editor::Content) -> TextEditor<'_, PlainText, Message> {
+    let area = TextEditor::new(content).size(size::BODY).wrapping(Wrapping::WordOrGlyph);
+    area.padding([space::TIGHT + space::HAIR, space::SMALL]).style(|theme, status| {
+        let status = match status {
+            text_editor::Status::Active => Status::Active,
+            text_editor::Status::Hovered => Status::Hovered,
+            text_editor::Status::Focused { is_hovered } => Status::Focused { is_hovered },
+            text_editor::Status::Disabled => Status::Disabled,
+        };
+        let text_input::Style { background, border, placeholder, value, selection, .. } =
+            framed(theme, status);
+        text_editor::Style { background, border, placeholder, value, selection }
     })
 }
 

@@ -12,6 +12,7 @@ use crate::page::Page;
 use crate::saved::Appearance;
 use crate::scale::Zoom;
 use crate::settings::Section;
+use crate::workflows::InWorkflows;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
@@ -32,6 +33,7 @@ pub enum Command {
     Assistant(InAssistant),
     Terminal(InTerminal),
     Editor(daybook_editor::Command),
+    Workflows(InWorkflows),
 }
 
 /// The commands that need an open vault.
@@ -94,8 +96,8 @@ pub enum InTerminal {
     Stop,
 }
 
-const PRIMARY: Modifiers = Modifiers::COMMAND;
-const SHIFTED: Modifiers = PRIMARY.union(Modifiers::SHIFT);
+pub const PRIMARY: Modifiers = Modifiers::COMMAND;
+pub const SHIFTED: Modifiers = PRIMARY.union(Modifiers::SHIFT);
 /// Ctrl with a letter belongs to the program in a terminal.
 const IN_TERMINAL: Modifiers = if cfg!(target_os = "macos") { PRIMARY } else { SHIFTED };
 const CTRL_SHIFTED: Modifiers = Modifiers::CTRL.union(Modifiers::SHIFT);
@@ -158,6 +160,7 @@ const TABLE: &[(Command, &str, Option<Shortcut>)] = {
         (Command::ToggleSidebar, "Show or hide the sidebar", letter(PRIMARY, '\\')),
         (Command::ToggleAssistant, "Show or hide the assistant", letter(PRIMARY, 'j')),
         (Command::NewTab, "New tab", letter(PRIMARY, 't')),
+        (Command::Open(Page::Workflows), "Open Workflows", None),
         (Command::Open(Page::Settings), "Settings", letter(PRIMARY, ',')),
         (Command::Settings(Section::Models), "Settings: models and keys", None),
         (Command::Settings(Section::Agents), "Settings: permission approvals", None),
@@ -178,21 +181,22 @@ const TABLE: &[(Command, &str, Option<Shortcut>)] = {
 };
 
 #[derive(Clone, Copy)]
-struct Shortcut(Press);
+pub struct Shortcut(pub Press);
 
-const fn letter(modifiers: Modifiers, letter: char) -> Option<Shortcut> {
+pub const fn letter(modifiers: Modifiers, letter: char) -> Option<Shortcut> {
     Some(Shortcut(Press { code: Code::Character(letter), modifiers }))
 }
 
-const fn named(modifiers: Modifiers, key: Named) -> Option<Shortcut> {
+pub const fn named(modifiers: Modifiers, key: Named) -> Option<Shortcut> {
     Some(Shortcut(Press { code: Code::Named(key), modifiers }))
 }
 
 impl Command {
-    /// The window's commands, then the editor's, which hears its own shortcuts.
+    /// The window's own commands, and those of the Workflows tab and the editor, which hear their own keys.
     pub fn all() -> impl Iterator<Item = Self> {
         let editor = daybook_editor::Command::ALL.iter().copied().map(Self::Editor);
-        TABLE.iter().map(|(command, ..)| *command).chain(editor)
+        let workflows = InWorkflows::all().map(Self::Workflows);
+        workflows.chain(TABLE.iter().map(|(command, ..)| *command)).chain(editor)
     }
 
     pub fn for_press(press: Press) -> Option<Self> {
@@ -213,6 +217,7 @@ impl Command {
     pub fn name(self) -> &'static str {
         match self {
             Self::Editor(command) => command.label(),
+            Self::Workflows(command) => command.name(),
             _ => self.row().1,
         }
     }
@@ -220,6 +225,7 @@ impl Command {
     pub fn shortcut(self) -> Option<String> {
         match self {
             Self::Editor(command) => Some(command.shortcut()),
+            Self::Workflows(command) => command.shortcut(),
             _ => self.row().2.map(|shortcut| shortcut.to_string()),
         }
     }

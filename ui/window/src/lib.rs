@@ -22,6 +22,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod welcome;
+mod workflows;
 mod workspace;
 
 use std::path::PathBuf;

@@ -8,21 +8,24 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "kebab-case")]
 pub enum Page {
     Settings,
+    Workflows,
 }
 
 impl Page {
     /// In the order of the new-tab menu.
-    pub const ALL: &[Self] = &[Self::Settings];
+    pub const ALL: &[Self] = &[Self::Workflows, Self::Settings];
 
     pub fn title(self) -> &'static str {
         match self {
             Self::Settings => "Settings",
+            Self::Workflows => "Workflows",
         }
     }
 
     pub fn icon(self) -> Icon {
         match self {
             Self::Settings => Icon::Settings,
+            Self::Workflows => Icon::Workflow,
         }
     }
 }

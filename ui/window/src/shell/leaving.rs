@@ -34,6 +34,7 @@ enum Obstacle {
     SettingUnsaved,
     CommandRunning,
     TurnRunning,
+    WorkflowRunning,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -83,6 +84,7 @@ impl Shell {
                 exits && !leaving.stopping && self.overview.inbox.running_commands().next().is_some(),
             ),
             (Obstacle::TurnRunning, exits && !leaving.stopping && !overview.running.is_empty()),
+            (Obstacle::WorkflowRunning, exits && !leaving.stopping && !overview.runs.is_empty()),
         ];
         let Some((obstacle, _)) = obstacle.into_iter().find(|(_, stands)| *stands) else {
             self.leaving = None;
@@ -131,11 +133,13 @@ impl Shell {
         let (title, body, buttons) = match leaving.shown? {
             Obstacle::Saving => (
                 "Still saving",
-                "A note is being written. This goes on by itself once the disk has answered.".to_owned(),
+                "Your changes are being written. This goes on by itself once the disk has answered.".to_owned(),
                 vec![discard, stay.id(dialog::FIRST)],
             ),
             Obstacle::NoteUnsaved => {
-                ("Your typing is not saved", self.workspace()?.save_failures().join("\n"), vec![discard, stay, retry])
+                let mut failures = self.workspace()?.save_failures();
+                failures.extend(self.workflows.save_failure());
+                ("Your typing is not saved", failures.join("\n"), vec![discard, stay, retry])
             }
             Obstacle::LogUnsaved => {
                 ("The latest changes are not saved", self.overview.unsaved.clone().unwrap_or_default(), vec![discard, stay, retry])
@@ -148,6 +152,11 @@ impl Shell {
             Obstacle::CommandRunning => (
                 "A command is still running",
                 "Closing stops it, perhaps half done, and it is not run again.".to_owned(),
+                vec![button::danger("Stop and close").on_press(Message::Stop), stay.id(dialog::FIRST)],
+            ),
+            Obstacle::WorkflowRunning => (
+                "A workflow is still running",
+                "Closing stops it. What its steps have produced is lost, except notes already written.".to_owned(),
                 vec![button::danger("Stop and close").on_press(Message::Stop), stay.id(dialog::FIRST)],
             ),
             Obstacle::TurnRunning => (

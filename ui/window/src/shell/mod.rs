@@ -8,13 +8,13 @@ mod requests;
 mod right_pane;
 mod settings;
 mod view;
+mod workflows;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use daybook_backends::routes::ProviderVariables;
 use daybook_engine::{Engine, Overview};
-use daybook_look::list::reveal_focus;
 use daybook_model::ApprovalId;
 use daybook_notes::open_note::Saving;
 use daybook_notes::{NotePath, Vault};
@@ -32,8 +32,10 @@ use crate::picker::{self, Picker};
 use crate::saved::{self, Appearance, Saved};
 use crate::settings::Settings;
 use crate::welcome::{self, Source, Welcome};
+use crate::workflows::Workflows;
 use crate::workspace::{self, Workspace};
 use leaving::{Destination, Leaving};
+use pages::reveal_in_pages;
 use right_pane::RightPane;
 
 /// Changes to the tabs and the layout are gathered for this long, since each save is an event in the log.
@@ -58,6 +60,8 @@ pub struct Shell {
     new_tab_menu: Option<usize>,
     page_in_view: Option<Page>,
     settings: Settings,
+    workflows: Workflows,
+    workflow_feed: workflows::Feed,
     /// Dropping it abandons a look that a later one has overtaken.
     looking_at_models: Option<iced::task::Handle>,
     /// Why something that the user asked for did not happen.
@@ -91,6 +95,7 @@ pub enum Message {
     Palette(picker::Message),
     NewTabMenu(Option<usize>),
     Settings(crate::settings::Message),
+    Workflows(workflows::Message),
     Leaving(leaving::Message),
     /// Accepts a proposal, without the changes that its note's tab has skipped.
     Accept(ApprovalId),
@@ -132,6 +137,8 @@ impl Shell {
             page_in_view: None,
             settings: Settings::default(),
             looking_at_models: None,
+            workflows: Workflows::default(),
+            workflow_feed: workflows::Feed::default(),
             problem: None,
             damage_dismissed: false,
             after_saving: Vec::new(),
@@ -182,15 +189,14 @@ impl Shell {
             Message::Undock => self.undock(),
             Message::Palette(message) => return self.update_palette(message),
             Message::Settings(message) => return self.update_settings(message),
+            Message::Workflows(message) => return self.update_workflows(message),
             Message::NewTabMenu(highlighted) => self.new_tab_menu = highlighted,
             Message::Leaving(message) => return self.update_leaving(message),
             Message::Accept(id) => return self.accept(id),
             Message::VaultOpened(Ok((vault, first))) => return self.show_workspace(vault, first),
             Message::VaultOpened(Err(problem)) => return self.show_welcome(Some(problem)),
-            Message::FocusNext => return operation::focus_next().chain(reveal_focus(crate::settings::BODY)),
-            Message::FocusPrevious => {
-                return operation::focus_previous().chain(reveal_focus(crate::settings::BODY));
-            }
+            Message::FocusNext => return operation::focus_next().chain(reveal_in_pages()),
+            Message::FocusPrevious => return operation::focus_previous().chain(reveal_in_pages()),
             Message::Remember => return Task::future(self.remember()).discard(),
             Message::Welcome(message) => {
                 let Screen::Welcome(welcome) = &mut self.screen else { return Task::none() };
@@ -204,6 +210,7 @@ impl Shell {
                 let before = std::mem::replace(&mut self.overview, overview);
                 self.dock_new_commands(&before.inbox);
                 let settings = self.refresh_settings(&before);
+                self.refresh_workflows(&before);
                 let inbox = self.overview.inbox.clone();
                 let agent = self.update_agent(agent::Message::Overview(self.overview.clone()));
                 return Task::batch([
@@ -237,6 +244,7 @@ impl Shell {
             Command::Terminal(command) => {
                 return self.update_terminals(crate::terminal::Message::Command(command));
             }
+            Command::Workflows(command) => return self.run_in_workflows(command),
             Command::SwitchRightPane => return self.switch_right_pane(),
             Command::ReviewCommand => return self.review_next_command(),
             Command::OpenVault => match self.agent.as_ref().and_then(Agent::lock) {
@@ -280,6 +288,7 @@ impl Shell {
         }
         tasks.push(self.settle_pages());
         tasks.push(self.try_leaving());
+        tasks.push(self.settle_workflows());
         self.settle_agent();
         tasks.push(self.settle_right_pane());
         if !self.remembering && self.to_save() != self.remembered {
@@ -290,13 +299,19 @@ impl Shell {
     }
 
     fn flush(&mut self) {
+        self.workflows.flush();
         if let Some(workspace) = self.workspace_mut() {
             workspace.flush();
         }
     }
 
     fn saving(&self) -> Saving {
-        self.workspace().map_or(Saving::Done, Workspace::saving)
+        let both = [self.workspace().map_or(Saving::Done, Workspace::saving), self.workflows.saving()];
+        // A failure elsewhere must not cut short the wait for a save that is still going.
+        [Saving::Underway, Saving::Failed]
+            .into_iter()
+            .find(|saving| both.contains(saving))
+            .unwrap_or(Saving::Done)
     }
 
     /// Sends `message` once the files hold what the editors show, or a save has failed and says so.

@@ -3,7 +3,7 @@
 use daybook_look::keys::{When, keys};
 use daybook_look::{Icon, Side, list, menu, popover};
 use iced::keyboard::key::Named;
-use iced::{Element, Task};
+use iced::{Element, Task, Theme};
 
 use super::{Message, Shell};
 use crate::command::{Command, InWorkspace};
@@ -30,12 +30,14 @@ impl Shell {
         }
         active.map_or_else(Task::none, |page| match page {
             Page::Settings => self.enter_settings(),
+            Page::Workflows => self.enter_workflows(),
         })
     }
 
-    pub(super) fn page_view(&self, page: Page) -> Element<'_, Message> {
+    pub(super) fn page_view(&self, page: Page, theme: &Theme) -> Element<'_, Message> {
         match page {
             Page::Settings => self.settings_view(),
+            Page::Workflows => self.workflows_view(theme),
         }
     }
 
@@ -43,6 +45,11 @@ impl Shell {
         let button = Command::NewTab.icon_button(Icon::Plus).on_press(Message::Command(Command::NewTab));
         popover(button, self.new_tab_menu.map(new_tab_menu), Side::Below, Message::NewTabMenu(None)).into()
     }
+}
+
+/// Scrolls a page to the control that has the keyboard.
+pub(super) fn reveal_in_pages() -> Task<Message> {
+    Task::batch([crate::settings::BODY, crate::workflows::BODY].map(list::reveal_focus))
 }
 
 fn new_tab_menu<'a>(highlighted: usize) -> Element<'a, Message> {

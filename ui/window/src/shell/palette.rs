@@ -36,6 +36,7 @@ impl Shell {
             }
             Command::Terminal(command) => self.is_terminal_showing() && self.right.terminals.offers(command),
             Command::ReviewCommand => workspace.is_some() && self.waiting_commands().next().is_some(),
+            Command::Workflows(command) => self.offers_in_workflows(command),
             Command::RetryLog => self.overview.unsaved.is_some(),
             Command::OpenVault | Command::ToggleSidebar | Command::ToggleAssistant => workspace.is_some(),
             Command::Workspace(command) => workspace.is_some_and(|workspace| workspace.offers(command)),

@@ -122,6 +122,6 @@ async fn on_disk(
     blocking(move || work(&entry).map(|()| entry)).await
 }
 
-fn for_user<Value>(outcome: Result<Value, impl ToString>) -> Result<Value, String> {
+pub(super) fn for_user<Value>(outcome: Result<Value, impl ToString>) -> Result<Value, String> {
     outcome.map_err(|error| error.to_string())
 }

@@ -120,7 +120,7 @@ impl Shell {
         let is_busy = self.docked().is_some_and(|review| !review.status().is_settled());
         let new = self
             .waiting_commands()
-            .find(|review| !was_waiting(review.id) && !self.is_in_conversation(review));
+            .find(|review| !was_waiting(review.id) && !self.has_card_elsewhere(review));
         if let Some(id) = new.map(|review| review.id) {
             self.saved.panes.assistant.open = true;
             self.right.docked = self.right.docked.filter(|_| is_busy).or(Some(id));
@@ -177,9 +177,13 @@ impl Shell {
         .into()
     }
 
+    fn has_card_elsewhere(&self, review: &ReviewView) -> bool {
+        self.is_in_conversation(review) || self.is_in_workflows(review)
+    }
+
     fn dock(&self, theme: &Theme) -> Option<Element<'_, Message>> {
         let others = self.waiting_commands().filter(|review| Some(review.id) != self.right.docked);
-        let others = others.filter(|review| !self.is_in_conversation(review)).count();
+        let others = others.filter(|review| !self.has_card_elsewhere(review)).count();
         let next = |words| button::ghost(words).on_press(Message::Command(Command::ReviewCommand));
         let Some(review) = self.docked() else {
             let words = if others == 1 {

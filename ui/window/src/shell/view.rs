@@ -62,6 +62,7 @@ impl Shell {
             .or_else(|| Some(self.palette.as_ref()?.view().map(Message::Palette)))
             .or_else(|| Some(self.agent.as_ref()?.dialog()?.map(Message::Agent)))
             .or_else(|| Some(self.settings.dialog()?.map(Message::Settings)))
+            .or_else(|| self.workflows_dialog())
             .or_else(|| Some(self.workspace()?.dialog()?.map(Message::Workspace)))
     }
 
@@ -84,7 +85,7 @@ impl Shell {
             container(strip).height(size::BAR).style(surface::panel),
             self.banners(),
             match workspace.active_page() {
-                Some(page) => self.page_view(page),
+                Some(page) => self.page_view(page, theme),
                 None => self.assisted_page(workspace, theme),
             },
             // Below the page, so that the text does not jump under the caret when a proposal arrives.

@@ -31,8 +31,8 @@ use arrange::{Arranging, Dialog};
 use files::Files;
 pub use files::{Entry, folders};
 use search::Search;
-pub use tab::TabId;
-use tab::{Arrival, Tab, history};
+pub use tab::{Arrival, TabId};
+use tab::{Tab, history};
 
 /// Typing is saved this long after it begins, and again as often while it goes on.
 const AUTOSAVE_DELAY: Duration = Duration::from_millis(800);

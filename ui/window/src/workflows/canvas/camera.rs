@@ -1,0 +1,69 @@
+//! Which part of the endless sheet is in view, and how large.
+
+use iced::{Point, Rectangle, Size, Transformation, Vector};
+
+const ZOOM_MIN: f32 = 0.05;
+const ZOOM_MAX: f32 = 2.0;
+/// Kept clear at the sides of what is fitted or revealed.
+const MARGIN: f32 = 20.0;
+/// The same above and below, where the canvas's tools float.
+const TOOLS_MARGIN: f32 = 52.0;
+
+/// Places in view are measured from the canvas's own corner.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub size: Size,
+    pub zoom: f32,
+    /// Where the sheet's origin is in view.
+    pub offset: Vector,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { size: Size::ZERO, zoom: 1.0, offset: Vector::ZERO }
+    }
+}
+
+impl Camera {
+    /// From the sheet to the view.
+    pub fn transformation(self) -> Transformation {
+        Transformation::translate(self.offset.x.round(), self.offset.y.round())
+            * Transformation::scale(self.zoom)
+    }
+
+    pub fn on_sheet(self, in_view: Point) -> Point {
+        in_view * self.transformation().inverse()
+    }
+
+    pub fn middle(self) -> Point {
+        Rectangle::with_size(self.size).center()
+    }
+
+    /// What is under `fixed` stays there.
+    pub fn zoom_about(&mut self, fixed: Point, factor: f32) {
+        let zoom = (self.zoom * factor).clamp(ZOOM_MIN, ZOOM_MAX);
+        let fixed = fixed - Point::ORIGIN;
+        self.offset = fixed - (fixed - self.offset) * (zoom / self.zoom);
+        self.zoom = zoom;
+    }
+
+    /// Shows all of `area`, at no more than its natural size.
+    pub fn fit(&mut self, area: Rectangle) {
+        let room = self.room();
+        self.zoom = (room.width / area.width).min(room.height / area.height).clamp(ZOOM_MIN, 1.0);
+        self.offset = room.center() - area.center() * Transformation::scale(self.zoom);
+    }
+
+    /// Pans no further than it takes to show `area`.
+    pub fn reveal(&mut self, area: Rectangle) {
+        let (room, area) = (self.room(), area * self.transformation());
+        self.offset += Vector::new(
+            (room.x + room.width - area.x - area.width).min(0.0).max(room.x - area.x),
+            (room.y + room.height - area.y - area.height).min(0.0).max(room.y - area.y),
+        );
+    }
+
+    fn room(self) -> Rectangle {
+        Rectangle::with_size(self.size).shrink([TOOLS_MARGIN, MARGIN])
+    }
+}

@@ -1,0 +1,77 @@
+//! Reads and writes workflow files. Each error is for the user.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use daybook_workflow::limits::FILE_BYTES_MAX;
+use daybook_workflow::{Workflow, file};
+use directories::UserDirs;
+use rfd::AsyncFileDialog;
+
+use crate::background::blocking;
+
+const NOT_CHOSEN: &str = "No file was chosen. You can type a path instead.";
+
+pub async fn import(path: PathBuf) -> Result<Workflow, String> {
+    blocking(move || {
+        let unreadable = |error: std::io::Error| format!("The file could not be read: {error}");
+        // Opening a pipe or a device could wait for ever.
+        if !full(&path)?.metadata().map_err(unreadable)?.is_file() {
+            return Err("That is not a file.".into());
+        }
+        let mut text = String::new();
+        let mut bounded = File::open(path).map_err(unreadable)?.take(FILE_BYTES_MAX as u64 + 1);
+        bounded.read_to_string(&mut text).map_err(unreadable)?;
+        file::import(&text).map_err(|mistakes| mistakes.to_string())
+    })
+    .await
+}
+
+pub async fn browse_and_import() -> Result<Workflow, String> {
+    import(dialog().pick_file().await.ok_or(NOT_CHOSEN)?.path().to_owned()).await
+}
+
+/// Never replaces a file, since nobody was asked.
+pub async fn export(workflow: Arc<Workflow>, path: PathBuf) -> Result<(), String> {
+    write(workflow, path, File::create_new).await
+}
+
+/// The desktop's dialog has already asked about replacing a file.
+pub async fn browse_and_export(workflow: Arc<Workflow>) -> Result<(), String> {
+    let chosen = dialog().set_file_name(file_name(&workflow)).save_file().await.ok_or(NOT_CHOSEN)?;
+    write(workflow, chosen.path().to_owned(), File::create).await
+}
+
+pub fn suggested_path(workflow: &Workflow) -> PathBuf {
+    let home = UserDirs::new().map(|folders| folders.home_dir().to_owned());
+    home.unwrap_or_default().join(file_name(workflow))
+}
+
+async fn write(
+    workflow: Arc<Workflow>,
+    path: PathBuf,
+    create: fn(PathBuf) -> std::io::Result<File>,
+) -> Result<(), String> {
+    full(&path)?;
+    let written = blocking(move || create(path)?.write_all(file::export(&workflow).as_bytes())).await;
+    written.map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => "A file of that name exists. Choose another name.".into(),
+        _ => format!("The file could not be written: {error}"),
+    })
+}
+
+fn full(path: &Path) -> Result<&Path, String> {
+    if path.is_absolute() { Ok(path) } else { Err("Give the file's full path.".into()) }
+}
+
+fn dialog() -> AsyncFileDialog {
+    AsyncFileDialog::new().add_filter("Workflow", &["toml"])
+}
+
+fn file_name(workflow: &Workflow) -> String {
+    let words = workflow.name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    let stem = words.collect::<Vec<_>>().join("-").to_lowercase();
+    format!("{}.toml", if stem.is_empty() { "workflow" } else { &stem })
+}
