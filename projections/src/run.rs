@@ -47,6 +47,16 @@ pub enum StepState {
     Ended(StepOutcome),
 }
 
+impl StepState {
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::NotStarted => "not-started",
+            Self::Active => "active",
+            Self::Ended(outcome) => outcome.id(),
+        }
+    }
+}
+
 impl RunView {
     pub fn new(id: RunId, plan: Plan, shape: Arc<Workflow>, now: Timestamp) -> Self {
         Self {

@@ -18,3 +18,4 @@ mod terminal;
 mod turns;
 #[cfg(target_os = "linux")]
 mod window;
+mod workflows;

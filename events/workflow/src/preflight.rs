@@ -124,6 +124,16 @@ impl Control {
     pub const ALL: [Self; 4] =
         [Self::Start(Mode::DryRun), Self::Start(Mode::StepThrough), Self::Start(Mode::Run), Self::Automate];
 
+    /// The name of its command.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Start(Mode::DryRun) => "dry-run",
+            Self::Start(Mode::StepThrough) => "step",
+            Self::Start(Mode::Run) => "run",
+            Self::Automate => "automate",
+        }
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Start(mode) => mode.label(),

@@ -87,6 +87,9 @@ pub enum Owned {
     /// The connection through which workflows create Gmail drafts
     #[command(subcommand)]
     Gmail(GmailCommand),
+    /// Import, check and run workflows
+    #[command(subcommand)]
+    Workflow(WorkflowCommand),
 }
 
 #[derive(Args, Serialize, Deserialize)]
@@ -137,6 +140,71 @@ pub enum ThreadCommand {
     Fork { id: String },
     /// Delete one for good, by destroying its key
     Delete { id: String },
+}
+
+#[derive(Subcommand, Serialize, Deserialize)]
+pub enum WorkflowCommand {
+    /// List the saved workflows
+    List {
+        #[command(flatten)]
+        vault: AnyVault,
+    },
+    /// Save a workflow file
+    Import {
+        #[command(flatten)]
+        vault: AnyVault,
+        #[arg(value_parser = absolute())]
+        file: PathBuf,
+        /// Replace the draft of a saved workflow with the same name
+        #[arg(long)]
+        replace: bool,
+    },
+    /// Write one as a workflow file
+    Export {
+        #[command(flatten)]
+        vault: AnyVault,
+        #[arg(value_name = "NAME")]
+        workflow: String,
+        /// A new file [default: standard output]
+        #[arg(value_parser = absolute())]
+        file: Option<PathBuf>,
+    },
+    /// Delete one for good, with its automation
+    Delete {
+        #[command(flatten)]
+        vault: AnyVault,
+        #[arg(value_name = "NAME")]
+        workflow: String,
+    },
+    /// Say how one can be started, and what stands in the way; exits 1 on any problem
+    Check {
+        #[command(flatten)]
+        vault: AnyVault,
+        #[arg(value_name = "NAME_OR_FILE")]
+        workflow: String,
+    },
+    /// Run one from end to end, if none of its steps needs a person
+    Run(WorkflowInVault),
+    /// Go through one with AI and Fetch simulated, writing no note
+    DryRun(WorkflowInVault),
+    /// Go through one for real, asking before each action and command
+    Step(WorkflowInVault),
+}
+
+#[derive(Args, Serialize, Deserialize)]
+pub struct WorkflowInVault {
+    #[command(flatten)]
+    pub vault: VaultFolder,
+    #[arg(value_name = "NAME_OR_FILE")]
+    pub workflow: String,
+}
+
+/// Lets a script pass the same options to every workflow command.
+#[derive(Args, Serialize, Deserialize)]
+pub struct AnyVault {
+    /// Makes no difference here: saved workflows belong to the profile
+    #[arg(long = "vault", value_name = "DIR")]
+    folder: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]

@@ -11,6 +11,7 @@ pub mod policy;
 pub mod review;
 mod terminal;
 pub mod thread;
+pub mod workflow;
 
 use std::fmt::Display;
 use std::path::Path;

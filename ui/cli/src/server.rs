@@ -9,8 +9,8 @@ use futures_util::future::BoxFuture;
 use tokio::sync::{Mutex, Notify, mpsc};
 use tokio_util::sync::CancellationToken;
 
-use crate::arguments::{HistoryCommand, Owned, ThreadCommand};
-use crate::commands::{action, ask, doctor, gmail, mcp, note, policy, review, thread};
+use crate::arguments::{HistoryCommand, Owned, ThreadCommand, WorkflowCommand};
+use crate::commands::{action, ask, doctor, gmail, mcp, note, policy, review, thread, workflow};
 use crate::console::Console;
 use crate::protocol::{Exit, FromOwner, Job, Task, ToOwner, VERSION};
 use crate::render::{self, Paint};
@@ -112,6 +112,7 @@ async fn run(engine: &Engine, task: Task, console: &Console) -> anyhow::Result<E
         Task::Command(Owned::Resolve { id }) => review::resolve(engine, &id, console).await?,
         Task::Command(Owned::Policy { ceiling, yes }) => policy::run(engine, ceiling, yes, console).await?,
         Task::Command(Owned::Thread(command)) => thread::run(engine, command, console).await?,
+        Task::Command(Owned::Workflow(command)) => return workflow::run(engine, command, console).await,
         Task::Note(command) => note::run(engine, command, console).await?,
         Task::CheckRoutes => doctor::check_routes(engine, console).await,
         Task::Submit { vault, request, policy } => {
@@ -132,6 +133,11 @@ impl Task {
                         | Owned::Action(action::ActionCommand::List)
                         | Owned::Gmail(gmail::GmailCommand::Status)
                         | Owned::Policy { ceiling: None, .. }
+                        | Owned::Workflow(
+                            WorkflowCommand::List { .. }
+                                | WorkflowCommand::Export { .. }
+                                | WorkflowCommand::Check { .. }
+                        )
                         | Owned::Thread(
                             ThreadCommand::List
                                 | ThreadCommand::Show { .. }

@@ -2,19 +2,22 @@
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::time::Duration;
 
 use daybook_model::run::{Command, Mode, Outcome, StepFailure, StepKind, StepOutcome, StepReport};
 use daybook_model::{Refusal, Timestamp};
 use daybook_workflow::{Field, GMAIL_DRAFT};
 use futures_util::FutureExt;
 use tokio::task::JoinSet;
-use tokio::time::Instant;
 
 use super::RUN_TIME_MAX;
 use super::admission::Locks;
 use super::journal::Journal;
 use super::step::{Context, Ending};
 use crate::{CrashPoint, Error, Result};
+
+/// The time limit is read from the clock this often, since a timer stands still while the machine sleeps.
+const CLOCK_CHECK_EVERY: Duration = Duration::from_secs(1);
 
 pub(super) struct Driver {
     context: Arc<Context>,
@@ -23,7 +26,7 @@ pub(super) struct Driver {
     working: JoinSet<(Vec<usize>, Ending)>,
     /// Set by the first thing that ends the run. Nothing starts after that.
     outcome: Option<Outcome>,
-    deadline: Option<Instant>,
+    deadline: Option<Timestamp>,
     _locks: Locks,
 }
 
@@ -36,9 +39,10 @@ enum Progress {
 
 impl Driver {
     pub fn new(context: Context, journal: Journal, locks: Locks) -> Self {
+        let deadline = Timestamp(context.engine.now().0 + RUN_TIME_MAX.as_millis() as u64);
         Self {
             steps: vec![Progress::Waiting; context.upstream.len()],
-            deadline: (context.start.mode == Mode::Run).then(|| Instant::now() + RUN_TIME_MAX),
+            deadline: (context.start.mode == Mode::Run).then_some(deadline),
             context: Arc::new(context),
             journal,
             working: JoinSet::new(),
@@ -49,16 +53,26 @@ impl Driver {
 
     /// Makes the run's first commit, which starts its first steps too, and leaves the rest to an effect.
     pub async fn start(mut self) -> Result<()> {
+        let begun = self.begin().await;
+        // Whatever reached the log has to be ended there.
+        if self.context.view().state.plan.is_some() {
+            self.context.engine.clone().spawn(self.finish(begun.clone()));
+        }
+        begun
+    }
+
+    async fn begin(&mut self) -> Result<()> {
         if self.context.start.mode == Mode::Run {
             self.take_ready().await?;
         }
-        self.journal.save(Vec::new()).await?;
-        self.context.engine.clone().spawn(self.finish());
-        Ok(())
+        self.journal.save(Vec::new()).await
     }
 
-    async fn finish(mut self) -> Result<()> {
-        let driven = self.drive().await;
+    async fn finish(mut self, begun: Result<()>) -> Result<()> {
+        let driven = match begun {
+            Ok(()) => AssertUnwindSafe(self.drive()).catch_unwind().await.unwrap_or(Err(Error::Interrupted)),
+            Err(error) => Err(error),
+        };
         self.context.stop.cancel();
         while let Some(Ok((steps, ending))) = self.working.join_next().await {
             self.end_steps(&steps, ending);
@@ -98,16 +112,15 @@ impl Driver {
         } else if self.context.stop.is_cancelled() {
             Some(Outcome::Stopped)
         } else {
-            self.deadline.filter(|deadline| *deadline <= Instant::now()).map(|_| Outcome::TimedOut)
+            self.deadline.filter(|deadline| *deadline <= self.context.engine.now()).map(|_| Outcome::TimedOut)
         })
     }
 
     async fn await_work(&mut self) {
-        let deadline = self.deadline;
         tokio::select! {
             biased;
-            () = tokio::time::sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {}
             Some(Ok((steps, ending))) = self.working.join_next() => self.end_steps(&steps, ending),
+            () = tokio::time::sleep(CLOCK_CHECK_EVERY), if self.deadline.is_some() => {}
             () = self.context.stop.cancelled() => {}
         }
     }

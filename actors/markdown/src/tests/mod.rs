@@ -7,6 +7,7 @@ mod ids;
 mod properties;
 mod reading;
 mod refusals;
+mod regions;
 mod selecting;
 mod tables;
 

@@ -1,0 +1,191 @@
+//! `daybook workflow`.
+
+mod follow;
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, anyhow, bail, ensure};
+use daybook_engine::{Engine, StartRun};
+use daybook_model::WorkflowId;
+use daybook_projections::{SavedWorkflow, Workflows};
+use daybook_workflow::limits::FILE_BYTES_MAX;
+use daybook_workflow::{Control, Field, Mode, Problem, Workflow, file};
+use serde_json::{Value, json};
+
+use super::find_id;
+use crate::arguments::{WorkflowCommand, WorkflowInVault};
+use crate::console::Console;
+use crate::protocol::Exit;
+use crate::render;
+
+pub async fn run(engine: &Engine, command: WorkflowCommand, console: &Console) -> anyhow::Result<Exit> {
+    match command {
+        WorkflowCommand::List { .. } => list(&engine.workflows().await?, console),
+        WorkflowCommand::Import { file, replace, .. } => import(engine, &file, replace, console).await?,
+        WorkflowCommand::Export { workflow, file, .. } => {
+            export(&open(engine, &workflow, console).await?.1, file.as_deref(), console)?;
+        }
+        WorkflowCommand::Delete { workflow, .. } => {
+            let id = find(&engine.workflows().await?, &workflow)?;
+            engine.delete_workflow(id).await?;
+            console.result(|| json!({ "id": id, "deleted": true }), || "Deleted.\n".into());
+        }
+        WorkflowCommand::Check { workflow, .. } => return check(engine, &workflow, console).await,
+        WorkflowCommand::Run(target) => return start(engine, target, Mode::Run, console).await,
+        WorkflowCommand::DryRun(target) => return start(engine, target, Mode::DryRun, console).await,
+        WorkflowCommand::Step(target) => return start(engine, target, Mode::StepThrough, console).await,
+    }
+    Ok(Exit::Done)
+}
+
+/// The saved workflow with this name, in any letter case, or with this ID.
+pub fn find(workflows: &Workflows, typed: &str) -> anyhow::Result<WorkflowId> {
+    let ids = || workflows.drafts.iter().map(|draft| draft.id).chain(workflows.unreadable.iter().copied());
+    match named(workflows, typed)[..] {
+        [only] => Ok(only.id),
+        [] => (find_id(typed, "workflow", ids()).ok().filter(|found| ids().any(|id| id == *found)))
+            .with_context(|| {
+                format!("There is no workflow named `{typed}`. `daybook workflow list` shows them.")
+            }),
+        _ => bail!("Several workflows are named `{typed}`. Give an ID from `daybook workflow list`."),
+    }
+}
+
+fn list(workflows: &Workflows, console: &Console) {
+    let drafts = || workflows.drafts.iter();
+    console.result(
+        || {
+            let unreadable = workflows.unreadable.iter().map(|id| json!({ "id": id, "name": null }));
+            drafts().map(|draft| summary(draft.id, &draft.workflow)).chain(unreadable).collect()
+        },
+        || {
+            let saved = drafts().map(|draft| {
+                let (time, name) = (render::local_time(draft.saved_at), render::line(&draft.workflow.name));
+                format!("{}  {time}  {name}\n", draft.id)
+            });
+            saved.chain(workflows.unreadable.iter().map(|id| format!("{id}  [cannot be read]\n"))).collect()
+        },
+    );
+    if !console.json && workflows.drafts.is_empty() {
+        console
+            .progress("No workflows yet. Build one in the window, or use `daybook workflow import FILE`.\n");
+    }
+}
+
+async fn import(engine: &Engine, file: &Path, replace: bool, console: &Console) -> anyhow::Result<()> {
+    let (workflow, workflows) = (read(file).await?, engine.workflows().await?);
+    let name = &workflow.name;
+    let id = if named(&workflows, name).is_empty() { engine.new_workflow() } else { find(&workflows, name)? };
+    ensure!(
+        replace || workflows.draft(id).is_none_or(|saved| saved.workflow.runs_like(&workflow)),
+        "A different workflow is already named `{name}`. Rename one of them, or pass --replace."
+    );
+    engine.save_workflow(id, &workflow).await?;
+    console.result(|| summary(id, &workflow), || format!("Imported {}.\n", render::line(name)));
+    Ok(())
+}
+
+fn export(workflow: &Workflow, file: Option<&Path>, console: &Console) -> anyhow::Result<()> {
+    let (name, text) = (&workflow.name, file::export(workflow));
+    let Some(file) = file else {
+        console.result(|| json!({ "name": name, "text": text }), || text.clone());
+        return Ok(());
+    };
+    let written = File::create_new(file).and_then(|mut file| file.write_all(text.as_bytes()));
+    written.with_context(|| format!("Could not create {}", file.display()))?;
+    console.result(|| json!({ "name": name, "file": file }), || format!("Wrote {}.\n", file.display()));
+    Ok(())
+}
+
+async fn check(engine: &Engine, typed: &str, console: &Console) -> anyhow::Result<Exit> {
+    let (_, workflow) = open(engine, typed, console).await?;
+    let report = workflow.preflight(&engine.availability(&workflow, &console.variables).await);
+    let verdicts =
+        Control::ALL.map(|control| (control, report.allows(control).err().map(|why| why.to_string())));
+    let problem = |problem: &Problem| json!({ "step": problem.step, "field": problem.field.map(Field::key), "message": problem.flaw.to_string() });
+    console.result(
+        || {
+            let controls = verdicts.iter().map(|(control, why)| {
+                (control.id().to_owned(), json!({ "allowed": why.is_none(), "reason": why }))
+            });
+            json!({
+                "name": workflow.name,
+                "ready": report.problems.is_empty(),
+                "problems": report.problems.iter().map(problem).collect::<Value>(),
+                "controls": Value::Object(controls.collect()),
+            })
+        },
+        || {
+            let line = |(control, why): &(Control, Option<String>)| {
+                format!("{:<14}{}\n", control.label(), render::line(why.as_deref().unwrap_or("Ready")))
+            };
+            verdicts.iter().map(line).collect()
+        },
+    );
+    for problem in &report.problems {
+        console.progress(render::error(&anyhow!("{problem}")));
+    }
+    Ok(if report.problems.is_empty() { Exit::Done } else { Exit::Failed })
+}
+
+async fn start(
+    engine: &Engine,
+    target: WorkflowInVault,
+    mode: Mode,
+    console: &Console,
+) -> anyhow::Result<Exit> {
+    let vault = engine.open_vault(&target.vault.folder).await?;
+    let (id, workflow) = open(engine, &target.workflow, console).await?;
+    // A step that names a provider honours its variables. Auto never looks at them.
+    let (variables, unattended) = (console.variables.clone(), console.gone.child_token());
+    if !console.interactive {
+        unattended.cancel();
+    }
+    let start = StartRun { variables, unattended, ..engine.new_run(id, workflow, vault, mode) };
+    engine.start_run(start.clone()).await?;
+    follow::to_the_end(engine, start.id, &start.unattended, console).await
+}
+
+/// A saved workflow, or else a file, which runs without being saved.
+async fn open(
+    engine: &Engine,
+    typed: &str,
+    console: &Console,
+) -> anyhow::Result<(WorkflowId, Arc<Workflow>)> {
+    let (file, workflows) = (console.folder.join(typed), engine.workflows().await?);
+    let is_file =
+        file.is_file() || file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+    if is_file && named(&workflows, typed).is_empty() {
+        return Ok((engine.new_workflow(), Arc::new(read(&file).await?)));
+    }
+    let id = find(&workflows, typed)?;
+    let saved =
+        workflows.draft(id).context("That workflow cannot be read. `daybook log verify` may say why.")?;
+    Ok((id, saved.workflow.clone()))
+}
+
+async fn read(path: &Path) -> anyhow::Result<Workflow> {
+    let owned = path.to_owned();
+    let text = tokio::task::spawn_blocking(move || {
+        // Opening a pipe would hold up whichever process owns the profile.
+        ensure!(owned.metadata()?.is_file(), "It is not a file.");
+        let mut bytes = Vec::new();
+        File::open(owned)?.take(FILE_BYTES_MAX as u64 + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() <= FILE_BYTES_MAX, "It is over the limit of {} MiB.", FILE_BYTES_MAX >> 20);
+        String::from_utf8(bytes).ok().context("It is not UTF-8 text. Save it as that.")
+    });
+    let text = text.await?.with_context(|| format!("Cannot read {}", path.display()))?;
+    file::import(&text).map_err(|mistakes| anyhow!("{} is not a valid workflow.\n{mistakes}", path.display()))
+}
+
+fn named<'a>(workflows: &'a Workflows, name: &str) -> Vec<&'a SavedWorkflow> {
+    let key = |name: &str| name.trim().to_lowercase();
+    workflows.drafts.iter().map(Arc::as_ref).filter(|draft| key(&draft.workflow.name) == key(name)).collect()
+}
+
+fn summary(id: WorkflowId, workflow: &Workflow) -> Value {
+    json!({ "id": id, "name": workflow.name, "steps": workflow.steps.len() })
+}
