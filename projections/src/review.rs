@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use daybook_model::action::{ActionEffect, ActionUse};
+use daybook_model::agent::Permission;
 use daybook_model::approval::{self, Approval, Kind, Status, Subject, Target};
 use daybook_model::gmail::{GmailEffect, Receipt};
 use daybook_model::terminal_command::{Ending, ShellCommand, TerminalCommand};
@@ -25,6 +26,8 @@ pub struct ReviewView {
     pub command: Option<Arc<ShellCommand>>,
     /// The custom action, likewise.
     pub action: Option<Arc<ActionUse>>,
+    /// What an external agent asks leave for, likewise.
+    pub permission: Option<Arc<Permission>>,
     pub action_effect: ActionEffect,
     pub gmail_effect: GmailEffect,
     /// For each Gmail draft that was created, until they expire.
@@ -71,6 +74,10 @@ impl ReviewView {
             command,
             action: match event.content() {
                 Some(Content::Action(action)) => Some(action.clone()),
+                _ => None,
+            },
+            permission: match event.content() {
+                Some(Content::Permission(permission)) => Some(permission.clone()),
                 _ => None,
             },
             action_effect: ActionEffect::default(),
@@ -184,6 +191,7 @@ impl ReviewView {
         let by_policy = self.decided.is_some_and(|origin| origin.by == Who::Policy);
         match (self.status(), self.ending()) {
             (_, Some(ending)) if by_policy => format!("Auto-approved, and {}", ending.fate()),
+            (Status::Applied, _) if by_policy && self.kind() == Kind::Permission => "Auto-approved".into(),
             (Status::Applied, _) if by_policy => "Auto-approved and applied".into(),
             _ => format!("The {} {}", self.kind().noun(), self.fate()),
         }
@@ -215,7 +223,9 @@ impl ReviewView {
     /// The folder of its vault, unless that is forgotten.
     pub fn root(&self) -> Option<&str> {
         let of_edit = self.proposal.as_ref().map(|proposal| proposal.root.as_str());
-        of_edit.or_else(|| Some(&self.command.as_ref()?.root))
+        of_edit
+            .or_else(|| Some(&self.command.as_ref()?.root))
+            .or_else(|| Some(&self.permission.as_ref()?.root))
     }
 
     /// The note's path in its vault, or a marker once that is forgotten.

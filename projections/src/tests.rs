@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use daybook_model::chat::Usage;
-use daybook_model::route::Provider;
+use daybook_model::route::{Answerer, Provider};
 use daybook_model::turn::{self, Outcome, Voice};
 use daybook_model::*;
 use uuid::Uuid;
@@ -49,7 +49,11 @@ impl Story {
         self.turn = Uuid::from_u128(self.events.len() as u128).into();
         let prompt = Prompt { draft, ..Prompt::default() };
         self.own(conversation::Fact::TurnBegan { turn: self.turn }).in_turn(
-            turn::Fact::Started { conversation: ID, provider: Provider::Local, copy_of: None },
+            turn::Fact::Started {
+                conversation: ID,
+                answerer: Answerer::Provider(Provider::Local),
+                copy_of: None,
+            },
             Some(Content::Prompt(Arc::new(prompt))),
         )
     }

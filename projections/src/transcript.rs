@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use daybook_model::conversation;
+use daybook_model::preset::Behaviour;
 use daybook_model::profile::Policy;
 use daybook_model::turn::{self, Voice};
 use daybook_model::{
@@ -24,6 +25,8 @@ pub struct Transcript {
     pub queued: Option<Queued>,
     /// Its own policy, if it has one. [`Policy::capping`] gives the one in force.
     pub policy: Option<Policy>,
+    /// How its external agent is to behave, if that was chosen.
+    pub behaviour: Option<Behaviour>,
     pub turns: Vec<Arc<TurnView>>,
     pub erased: bool,
     /// Part of it was lost to damage, so it can be read but not continued.
@@ -62,7 +65,7 @@ impl Transcript {
                     Fact::Conversation(conversation::Fact::TurnBegan { turn }) => {
                         follow(transcript, Stream::Turn(turn), read)?;
                     }
-                    Fact::Turn(turn::Fact::ReviewOpened { approval }) => {
+                    Fact::Turn(turn::Fact::ReviewOpened { approval, .. }) => {
                         for event in ReviewView::events(approval, &mut *read)? {
                             transcript.apply(&event);
                         }
@@ -86,7 +89,7 @@ impl Transcript {
             (Stream::Turn(id), Fact::Turn(fact)) => {
                 let Some(turn) = self.turn_mut(id) else { return false };
                 turn.apply(fact, event);
-                if let turn::Fact::ReviewOpened { approval } = fact {
+                if let turn::Fact::ReviewOpened { approval, .. } = fact {
                     self.reviews.entry(approval).or_default();
                 }
             }
@@ -127,8 +130,15 @@ impl Transcript {
 
     /// How a tool's call stands now, which for a proposal may be later news than the model had.
     pub fn outcome_of(&self, card: &ToolCard) -> Option<String> {
-        let review = card.approval.and_then(|id| self.review(id)).map(|review| review.account());
-        review.or_else(|| Some(card.answer.as_ref()?.summary.clone()))
+        let review = card.approval.and_then(|id| self.review(id));
+        let summary = card.answer.as_ref().map(|answer| answer.summary.clone());
+        match (review, summary) {
+            // Leave to use a tool says nothing of how that went.
+            (Some(review), Some(summary)) if review.permission.is_some() && review.has_succeeded() => {
+                Some(format!("{}. {summary}", review.account()))
+            }
+            (review, summary) => review.map(|review| review.account()).or(summary),
+        }
     }
 
     /// What a tool did and how that stands, in one line.
@@ -158,6 +168,12 @@ impl Transcript {
                 }
             }
             conversation::Fact::PolicySet { policy } => self.policy = policy,
+            conversation::Fact::BehaviourSet | conversation::Fact::BehaviourReset => {
+                self.behaviour = match event.content() {
+                    Some(Content::Behaviour(behaviour)) => Some(behaviour.clone()),
+                    _ => None,
+                }
+            }
             conversation::Fact::Queued => {
                 if let Some(Content::Draft(draft)) = event.content() {
                     self.queued = Some(Queued { draft: draft.clone(), returned: false });

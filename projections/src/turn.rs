@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use daybook_model::agent::{Notice, OwnCall, PlanEntry};
 use daybook_model::chat::{FailureKind, Usage};
-use daybook_model::route::Provider;
+use daybook_model::route::{Answerer, Provider};
 use daybook_model::turn::{Fact, Status, Turn, Voice};
 use daybook_model::{Aggregate, ApprovalId, Content, Draft, Position, Prompt, Recorded, Timestamp, TurnId};
 
@@ -11,7 +12,12 @@ use daybook_model::{Aggregate, ApprovalId, Content, Draft, Position, Prompt, Rec
 pub struct TurnView {
     pub id: TurnId,
     pub started_at: Timestamp,
-    pub provider: Option<Provider>,
+    pub answerer: Option<Answerer>,
+    /// The external agent's session that was sent the prompt.
+    pub session: Option<String>,
+    pub notice: Option<Notice>,
+    /// The external agent's latest plan.
+    pub plan: Vec<PlanEntry>,
     pub prompt: Arc<Prompt>,
     pub parts: Vec<Part>,
     pub usage: Usage,
@@ -38,6 +44,8 @@ pub struct ToolCard {
     pub name: String,
     pub title: String,
     pub arguments: Arc<str>,
+    /// For an external agent's own tool, which Daybook did not run.
+    pub own: Option<Arc<OwnCall>>,
     pub approval: Option<ApprovalId>,
     /// `None` while the tool runs, and for good if the turn was interrupted first.
     pub answer: Option<ToolAnswer>,
@@ -56,7 +64,10 @@ impl TurnView {
         Self {
             id,
             started_at,
-            provider: None,
+            answerer: None,
+            session: None,
+            notice: None,
+            plan: Vec::new(),
             prompt: Arc::default(),
             parts: Vec::new(),
             usage: Usage::default(),
@@ -71,6 +82,13 @@ impl TurnView {
 
     pub fn status(&self) -> Status {
         self.state.status().unwrap_or(Status::Running)
+    }
+
+    pub fn provider(&self) -> Option<Provider> {
+        match self.answerer? {
+            Answerer::Provider(provider) => Some(provider),
+            Answerer::Agent(_) => None,
+        }
     }
 
     pub fn has_ended(&self) -> bool {
@@ -106,8 +124,8 @@ impl TurnView {
         self.state.apply(fact);
         let marker = || event.body.marker().to_owned();
         match (fact, event.content()) {
-            (Fact::Started { provider, .. }, content) => {
-                self.provider = Some(provider);
+            (Fact::Started { answerer, .. }, content) => {
+                self.answerer = Some(answerer);
                 self.prompt = match content {
                     Some(Content::Prompt(prompt)) => prompt.clone(),
                     _ => Arc::new(Prompt {
@@ -127,23 +145,36 @@ impl TurnView {
                     _ => (String::new(), marker(), ""),
                 };
                 self.retrying = None;
-                let card =
-                    ToolCard { name, title, arguments: arguments.into(), approval: None, answer: None };
+                let mut card = ToolCard {
+                    name,
+                    title,
+                    arguments: arguments.into(),
+                    own: None,
+                    approval: None,
+                    answer: None,
+                };
+                card.describe(content);
                 self.parts.push(Part::Tool(card));
             }
-            (Fact::ReviewOpened { approval }, _) => {
-                self.update_open_call(|card| card.approval = Some(approval))
+            (Fact::CallDescribed { call }, content) => self.update_call(call, |card| card.describe(content)),
+            (Fact::Joined { notice }, content) => {
+                self.session = content.map(|_| event.text().to_owned());
+                self.notice = notice;
             }
-            (Fact::ToolAnswered { failed }, content) => {
+            (Fact::Planned, Some(Content::Plan(entries))) => self.plan = entries.clone(),
+            (Fact::ReviewOpened { call, approval }, _) => {
+                self.update_call(call, |card| card.approval = Some(approval))
+            }
+            (Fact::ToolAnswered { call, failed }, content) => {
                 let (summary, text) = match content {
                     Some(Content::ToolAnswer { summary, text }) => (summary.clone(), &**text),
                     _ => (marker(), ""),
                 };
-                self.update_open_call(|card| {
+                self.update_call(call, |card| {
                     card.answer = Some(ToolAnswer { failed, summary, text: text.into() })
                 });
             }
-            (Fact::StopRequested, _) => {}
+            (Fact::StopRequested | Fact::Planned, _) => {}
             (Fact::Ended { usage, .. }, _) => {
                 self.usage = usage;
                 self.retrying = None;
@@ -160,9 +191,20 @@ impl TurnView {
         }
     }
 
-    fn update_open_call(&mut self, update: impl FnOnce(&mut ToolCard)) {
-        if let Some(Part::Tool(card)) = self.parts.iter_mut().rfind(|part| matches!(part, Part::Tool(_))) {
+    fn update_call(&mut self, call: usize, update: impl FnOnce(&mut ToolCard)) {
+        if let Some(Part::Tool(card)) =
+            self.parts.iter_mut().filter(|part| matches!(part, Part::Tool(_))).nth(call)
+        {
             update(card);
+        }
+    }
+}
+
+impl ToolCard {
+    fn describe(&mut self, content: Option<&Content>) {
+        if let Some(Content::OwnCall(own)) = content {
+            (self.name, self.title) = (own.kind.clone(), own.title.clone());
+            (self.arguments, self.own) = (own.input.as_str().into(), Some(own.clone()));
         }
     }
 }

@@ -138,7 +138,11 @@ async fn stays_under_the_confirmed_ceiling(steps: Vec<Step>) {
                 assert_eq!(engine.set_policy(id, &vault, policy).await.is_ok(), policy <= allowed)
             }
             Step::Preset(preset, confirmed) => {
-                allowed = allowed.max(preset.policy().ok().filter(|_| confirmed).unwrap_or_default());
+                allowed = allowed.max(
+                    Some(preset.policy())
+                        .filter(|_| confirmed && preset.available(None).is_ok())
+                        .unwrap_or_default(),
+                );
                 let _ = engine.choose_preset(id, &vault, preset, confirmed).await;
             }
             Step::Reset => engine.reset_policy(id).await.unwrap(),

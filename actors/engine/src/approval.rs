@@ -109,8 +109,8 @@ impl Engine {
             .any(|review| review.status() != Status::Pending && subject.does_the_same_as(&review.subject));
         let id = existing.unwrap_or_else(|| self.new_id());
         let mut transaction = self.transaction(origin);
-        if let Some(turn) = caller.turn() {
-            transaction.decide::<Turn>(turn, [turn::Command::OpenReview(id)]).await?;
+        if let Caller::Turn { turn, call, .. } = caller {
+            transaction.decide::<Turn>(turn, [turn::Command::OpenReview { call, approval: id }]).await?;
         }
         if existing.is_none() {
             transaction.decide::<Approval>(id, [Command::Propose { subject, content }]).await?;

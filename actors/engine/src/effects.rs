@@ -22,6 +22,8 @@ pub(crate) fn start(engine: &Engine, event: &Recorded) {
                 Kind::Terminal => engine.start_command(review),
                 Kind::Action => engine.spawn(engine.clone().use_action(review)),
                 Kind::Gmail => engine.spawn(engine.clone().create_drafts(review)),
+                // The turn that waits on it tells its agent.
+                Kind::Permission => {}
             }
         }
         (Stream::Image(id), Fact::Image(image_lease::Fact::Staged { .. })) => {

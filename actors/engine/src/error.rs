@@ -11,6 +11,8 @@ pub enum Error {
     Refused(#[from] Refusal),
     #[error(transparent)]
     Route(#[from] daybook_backends::routes::Unavailable),
+    #[error(transparent)]
+    Setup(#[from] crate::SetupError),
     /// Something is wrong with the request.
     #[error("{0}")]
     Input(String),

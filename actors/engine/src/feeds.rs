@@ -13,7 +13,7 @@ use tokio::sync::{OnceCell, watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::store::Store;
-use crate::{Engine, Result, Settings};
+use crate::{AgentState, Engine, Result, Settings};
 
 /// What matters across the whole profile. Cheap to clone.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,8 @@ pub struct Overview {
     /// The images that are in memory.
     pub images: Leases,
     pub ceiling: Policy,
+    pub full_access_acknowledged: bool,
+    pub(crate) agents: HashMap<ConversationId, Arc<AgentState>>,
     pub settings: Arc<Settings>,
     /// Conversations that are in the middle of a turn.
     pub running: Vec<(ConversationId, TurnId)>,
@@ -224,7 +226,8 @@ impl Overview {
     }
 
     fn reload(&mut self, store: &Store) -> Result<()> {
-        self.ceiling = store.load::<Profile>(())?.state.ceiling;
+        let profile = store.load::<Profile>(())?.state;
+        (self.ceiling, self.full_access_acknowledged) = (profile.ceiling, profile.full_access_acknowledged);
         let settings =
             store.latest(Stream::Profile, |fact| fact == Fact::Profile(profile::Fact::SettingsSaved))?;
         let mut events: Vec<Recorded> = settings.into_iter().collect();
@@ -244,6 +247,7 @@ impl Overview {
         self.images.apply(event);
         match (event.stream, event.fact) {
             (_, Fact::Profile(profile::Fact::CeilingSet { ceiling })) => self.ceiling = ceiling,
+            (_, Fact::Profile(profile::Fact::FullAccessAcknowledged)) => self.full_access_acknowledged = true,
             (_, Fact::Profile(profile::Fact::SettingsSaved)) => self.settings = Arc::new(Settings::of(event)),
             (Stream::Run(id), Fact::Run(run::Fact::Queued { .. })) => self.runs.push(id),
             (Stream::Run(id), Fact::Run(run::Fact::Ended { .. })) => self.runs.retain(|run| *run != id),

@@ -51,20 +51,28 @@ impl Engine {
 /// The commands that give a copy of a finished turn. Its proposals stay with the original.
 fn retell(source: &Transcript, turn: &TurnView, conversation: ConversationId) -> Option<Vec<Command>> {
     let Status::Ended(outcome) = turn.status() else { return None };
-    let (provider, prompt) = (turn.provider?, turn.prompt.clone());
-    let mut commands = vec![Command::Start { conversation, provider, prompt, copy_of: Some(turn.id) }];
+    let (answerer, prompt) = (turn.answerer?, turn.prompt.clone());
+    let mut commands = vec![Command::Start { conversation, answerer, prompt, copy_of: Some(turn.id) }];
+    commands.extend((!turn.plan.is_empty()).then(|| Command::Plan(turn.plan.clone())));
+    let mut call = 0;
     for part in &turn.parts {
         match part {
             Part::Said { voice, text } => commands.push(Command::Say { voice: *voice, text: text.clone() }),
             Part::Tool(card) => {
                 let (name, title, arguments) =
                     (card.name.clone(), card.title.clone(), card.arguments.to_string());
-                commands.push(Command::CallTool { name, title, arguments });
+                commands.push(
+                    card.own
+                        .clone()
+                        .map_or(Command::CallTool { name, title, arguments }, Command::CallOwnTool),
+                );
                 commands.extend(card.answer.as_ref().map(|answer| Command::AnswerTool {
+                    call,
                     failed: answer.failed,
                     summary: source.outcome_of(card).unwrap_or_default(),
                     text: answer.text.to_string(),
                 }));
+                call += 1;
             }
         }
     }

@@ -4,6 +4,7 @@
 
 mod action;
 mod actor;
+mod agent;
 mod approval;
 mod conversation;
 mod effects;
@@ -14,6 +15,7 @@ mod fork;
 mod gmail;
 mod hidden;
 mod image;
+mod launch;
 mod models;
 mod note_history;
 mod policy;
@@ -30,6 +32,7 @@ mod workflow;
 mod world;
 
 pub use action::PreparedAction;
+pub use agent::{AgentState, AgentStatus};
 pub use conversation::ThreadSummary;
 pub use daybook_connectors::ImageSource;
 pub use daybook_connectors::action::{CustomAction, Invocation};
@@ -37,6 +40,7 @@ pub use daybook_connectors::gmail::{Readiness, SignIn};
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use feeds::{Overview, TranscriptFeed};
+pub use launch::{AgentProcess, Launched, SetupError, SetupProgress};
 pub use models::KeyStatus;
 pub use run::{RUN_TIME_MAX, StartRun};
 pub use settings::{ProfileFollower, Settings};

@@ -87,12 +87,15 @@ impl Engine {
         });
         let damaged = damaged.await?;
         let command = match review.status() {
+            // The agent that asked went with the last process.
+            _ if review.kind() == Kind::Permission => approval::Command::Lapse(Lapse::Closed),
             _ if damaged => approval::Command::Doubt,
             Status::Accepted { .. } => match review.subject.target {
                 Target::NoteEdit(_) => self.judge_write(&review).await,
                 Target::Terminal { .. } => review.run.settle(),
                 Target::Action => review.action_effect.settle(),
                 Target::Gmail { drafts, .. } => review.gmail_effect.settle(drafts),
+                Target::Permission { .. } => unreachable!("it has lapsed"),
             },
             // Its key has expired, so nobody can review it any more.
             _ if !review.is_readable() && review.subject.expires().is_none() => approval::Command::Withdraw,
@@ -105,7 +108,7 @@ impl Engine {
                 _ = self.execute::<Approval>(origin, id, [approval::Command::Lapse(Lapse::Closed)]).await?
             }
             Kind::Gmail => self.spawn(self.clone().lapse_when_due(id)),
-            Kind::NoteEdit | Kind::Terminal => {}
+            Kind::NoteEdit | Kind::Terminal | Kind::Permission => {}
         }
         Ok(())
     }

@@ -136,7 +136,7 @@ impl Answer {
         let result = match review.kind() {
             Kind::NoteEdit => edit_result(review)?,
             Kind::Terminal => terminal::tool::result(review),
-            Kind::Action | Kind::Gmail => unreachable!("only a workflow proposes these"),
+            Kind::Action | Kind::Gmail | Kind::Permission => unreachable!("no tool proposes these"),
         };
         Ok(Self::new(result.to_string(), review.account()))
     }

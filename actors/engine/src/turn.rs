@@ -13,7 +13,7 @@ use daybook_model::chat::Usage;
 use daybook_model::conversation::{self, Conversation};
 use daybook_model::image_lease::Budget;
 use daybook_model::profile::Policy;
-use daybook_model::route::Route;
+use daybook_model::route::{Answerer, Route};
 use daybook_model::terminal_command::Stop;
 use daybook_model::turn::{Command, Outcome, Turn};
 use daybook_model::{Channel, ConversationId, Draft, ImageId, Origin, Prompt, Refusal, TurnId};
@@ -146,7 +146,7 @@ impl Engine {
             Arc::new(Prompt { draft: ask.draft, model: resolved.model, context: context.text.clone() });
         let start = Command::Start {
             conversation: ask.conversation,
-            provider: resolved.provider,
+            answerer: Answerer::Provider(resolved.provider),
             prompt: prompt.clone(),
             copy_of: None,
         };

@@ -8,13 +8,17 @@ use daybook_backends::routes::Resolved;
 use daybook_connectors::Keychain;
 use daybook_connectors::fetch::{Internet, SystemInternet};
 use daybook_connectors::terminal::Program;
+use daybook_model::agent::Agent;
 use daybook_model::route::Route;
 use daybook_model::{Proposal, Timestamp};
 use daybook_notes::{Vault, VaultError};
 use futures_util::future::BoxFuture;
 use uuid::Uuid;
 
+use crate::{Launched, SetupError};
+
 type Backends = dyn Fn(&Route) -> Resolved + Send + Sync;
+type Agents = dyn Fn(Agent, &Vault) -> BoxFuture<'static, Result<Launched, SetupError>> + Send + Sync;
 type WriteNote = dyn Fn(&Vault, &Proposal, &[usize]) -> Result<(), VaultError> + Send + Sync;
 type PrepareCommand = dyn Fn(Program) -> io::Result<Program> + Send + Sync;
 type Crash = dyn Fn(CrashPoint) -> BoxFuture<'static, ()> + Send + Sync;
@@ -27,6 +31,8 @@ pub struct World {
     pub keychain: Arc<Keychain>,
     /// Answers turns in place of the real providers.
     pub backends: Option<Arc<Backends>>,
+    /// Starts external agents in place of the installed ones.
+    pub agents: Option<Arc<Agents>>,
     /// Makes an accepted proposal true on disk, given the changes to skip.
     pub write_note: Arc<WriteNote>,
     /// Sees each accepted command just before it starts, and can put another program in its place, or fail.
@@ -65,6 +71,7 @@ impl Default for World {
             ids: Arc::new(Uuid::new_v4),
             keychain: Arc::new(Keychain::native()),
             backends: None,
+            agents: None,
             write_note: Arc::new(crate::approval::write_to_vault),
             prepare_command: Arc::new(Ok),
             internet: Arc::new(SystemInternet),

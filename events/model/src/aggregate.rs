@@ -71,6 +71,8 @@ pub enum Refusal {
     EmptyTitle,
     #[error("That choice needs an external agent. Built-in chat has Ask me and Auto approve.")]
     PresetUnavailable,
+    #[error("This version of the agent does not offer that mode. Pick one of its own under Advanced.")]
+    ModeUnavailable,
     #[error("That turn is not running.")]
     TurnNotRunning,
     #[error("That turn was stopped.")]

@@ -47,6 +47,8 @@ pub enum Lapse {
     Expired,
     /// Too many newer ones are waiting.
     Superseded,
+    /// The agent that asked is no longer waiting for the answer.
+    Abandoned,
 }
 
 /// What is left of a note edit when some of its changes are skipped.
@@ -135,6 +137,10 @@ impl Aggregate for Approval {
                 Event::bare(Fact::Lapsed { why: Lapse::Expired })
             }
             Command::Reopen(_) if under_way && is_late => Event::bare(Fact::Lapsed { why: Lapse::Expired }),
+            // An allowance that never reached its agent allowed nothing.
+            Command::Lapse(why) if under_way && subject.kind() == Kind::Permission => {
+                Event::bare(Fact::Lapsed { why })
+            }
             Command::Lapse(why) if pending => Event::bare(Fact::Lapsed { why }),
             Command::ReportUnknown(cause) if under_way => sealed(Fact::Doubted, Content::Text(cause)),
             Command::Detach if pending && !self.detached => Event::bare(Fact::Detached),
@@ -227,6 +233,7 @@ impl Status {
         match self {
             Self::Pending => "awaits review",
             Self::Accepted { .. } if kind == Kind::NoteEdit => "is being written",
+            Self::Accepted { .. } | Self::Applied if kind == Kind::Permission => "was allowed once",
             Self::Accepted { .. } => "is running",
             Self::Applied if kind == Kind::NoteEdit => "was applied",
             Self::Applied => "has run",
@@ -236,6 +243,7 @@ impl Status {
             Self::OutcomeUnknown => "may or may not have happened; check, then mark it as reviewed",
             Self::Reviewed => "had an unknown outcome, and was reviewed",
             Self::Lapsed(Lapse::Closed) => "lapsed when Daybook closed",
+            Self::Lapsed(Lapse::Abandoned) => "lapsed, because the agent stopped waiting",
             Self::Lapsed(Lapse::Expired) => "lapsed, because it was not approved in time",
             Self::Lapsed(Lapse::Superseded) => "lapsed, because too many newer ones are waiting",
         }

@@ -62,6 +62,10 @@ pub enum FailureKind {
     ModelUnavailable,
     ToolLimit,
     Internal,
+    /// An external agent asks for its sign-in.
+    SignInRequired,
+    /// An external agent's connection ended, or had to be ended.
+    Disconnected,
 }
 
 impl Failure {

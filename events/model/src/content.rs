@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::action::ActionUse;
+use crate::agent::{OwnCall, Permission, PlanEntry};
 use crate::edit::NoteEdit;
 use crate::gmail::Receipt;
 use crate::image_lease::Image;
+use crate::preset::Behaviour;
 use crate::terminal_command::ShellCommand;
 use crate::{ApprovalId, ConversationId, Timestamp, WorkflowId};
 
@@ -38,6 +40,10 @@ pub enum Content {
     /// A Gmail batch, already sealed once with a key from the keychain.
     Wrapped(Vec<u8>),
     Receipt(Receipt),
+    Behaviour(Behaviour),
+    OwnCall(Arc<OwnCall>),
+    Permission(Arc<Permission>),
+    Plan(Vec<PlanEntry>),
 }
 
 /// What stands in a composer.

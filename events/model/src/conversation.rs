@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::preset::Behaviour;
 use crate::profile::Policy;
 use crate::{Aggregate, Content, ConversationId, Decision, Draft, Event, Refusal, Scope, Stream};
 use crate::{Timestamp, TurnId, VaultId, filed_under};
@@ -14,6 +15,7 @@ pub struct Conversation {
     active: Option<TurnId>,
     titled: bool,
     policy: Option<Policy>,
+    has_behaviour: bool,
     queue: Queue,
     erased: bool,
 }
@@ -54,6 +56,8 @@ pub enum Command {
     ReturnQueued,
     Unqueue,
     Erase,
+    /// `None` returns an external agent to asking.
+    SetBehaviour(Option<Behaviour>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,6 +82,8 @@ pub enum Fact {
     Queued,
     QueueReturned,
     Unqueued,
+    BehaviourSet,
+    BehaviourReset,
 }
 
 impl Aggregate for Conversation {
@@ -98,6 +104,7 @@ impl Aggregate for Conversation {
                 Some(_) => Err(Refusal::OtherVault),
             },
             Command::SetPolicy(policy) if policy == self.policy => Ok(vec![]),
+            Command::SetBehaviour(None) if !self.has_behaviour => Ok(vec![]),
             _ if self.vault.is_none() => Err(Refusal::NoConversation),
             Command::SaveDraft(draft) => Ok(vec![sealed(Fact::DraftSaved, Content::Draft(draft))]),
             Command::BeginTurn { .. } | Command::Erase if self.active.is_some() => Err(Refusal::TurnActive),
@@ -114,6 +121,10 @@ impl Aggregate for Conversation {
                 title => Ok(vec![sealed(Fact::Titled, Content::Text(title))]),
             },
             Command::SetPolicy(policy) => Ok(vec![Event::bare(Fact::PolicySet { policy })]),
+            Command::SetBehaviour(None) => Ok(vec![Event::bare(Fact::BehaviourReset)]),
+            Command::SetBehaviour(Some(behaviour)) => {
+                Ok(vec![sealed(Fact::BehaviourSet, Content::Behaviour(behaviour))])
+            }
             Command::Permit(wanted) => wanted.within(self.policy.unwrap_or(wanted)).map(|_| vec![]),
             Command::Queue(_) if self.active.is_none() => Err(Refusal::TurnNotRunning),
             Command::Queue(draft) => Ok(vec![sealed(Fact::Queued, Content::Draft(draft))]),
@@ -135,6 +146,8 @@ impl Aggregate for Conversation {
             Fact::TurnEnded { .. } => self.active = None,
             Fact::Erased => (self.erased, self.queue) = (true, Queue::Empty),
             Fact::PolicySet { policy } => self.policy = policy,
+            Fact::BehaviourSet => self.has_behaviour = true,
+            Fact::BehaviourReset => self.has_behaviour = false,
             Fact::Queued => self.queue = Queue::Waiting,
             Fact::QueueReturned => self.queue = Queue::Returned,
             Fact::Unqueued => self.queue = Queue::Empty,

@@ -5,6 +5,7 @@
 //! Facts and content are stored by position, so variants may only be appended and fields never added.
 
 pub mod action;
+pub mod agent;
 mod aggregate;
 pub mod approval;
 pub mod attempt;

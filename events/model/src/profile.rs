@@ -11,6 +11,7 @@ use crate::{Aggregate, Content, Decision, Event, Refusal, Scope, Stream, Timesta
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Profile {
     pub ceiling: Policy,
+    pub full_access_acknowledged: bool,
 }
 
 /// How much is decided without asking, from least to most.
@@ -38,12 +39,17 @@ pub enum Command {
     /// lowering of the ceiling.
     Permit(Policy),
     SaveSettings(String),
+    /// Needs confirmation the first time only.
+    AcknowledgeFullAccess {
+        confirmed: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fact {
     CeilingSet { ceiling: Policy },
     SettingsSaved,
+    FullAccessAcknowledged,
 }
 
 impl Aggregate for Profile {
@@ -61,6 +67,11 @@ impl Aggregate for Profile {
                 self.move_ceiling(ceiling.max(self.ceiling), confirmed)
             }
             Command::Permit(wanted) => wanted.within(self.ceiling).map(|_| vec![]),
+            Command::AcknowledgeFullAccess { .. } if self.full_access_acknowledged => Ok(vec![]),
+            Command::AcknowledgeFullAccess { confirmed: false } => {
+                Err(Refusal::NeedsConfirmation(Policy::FullAuto))
+            }
+            Command::AcknowledgeFullAccess { .. } => Ok(vec![Event::bare(Fact::FullAccessAcknowledged)]),
             Command::SaveSettings(json) => {
                 Ok(vec![Event::sealed(Fact::SettingsSaved, Scope::Profile, Content::Text(json))])
             }
@@ -71,6 +82,7 @@ impl Aggregate for Profile {
         match fact {
             Fact::CeilingSet { ceiling } => self.ceiling = ceiling,
             Fact::SettingsSaved => {}
+            Fact::FullAccessAcknowledged => self.full_access_acknowledged = true,
         }
     }
 }

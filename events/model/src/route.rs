@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::agent::Agent;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Provider {
@@ -14,7 +16,7 @@ pub enum Provider {
     Gateway,
 }
 
-/// What the user picked. Written as `auto`, `PROVIDER` or `PROVIDER:MODEL`.
+/// What the user picked. Written as `auto`, or as a provider or an agent with an optional `:MODEL`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Route {
@@ -22,10 +24,21 @@ pub enum Route {
     Auto,
     /// `None` stands for the provider's default model.
     Pinned { provider: Provider, model: Option<String> },
+    /// `None` leaves the model to the agent.
+    Agent { agent: Agent, model: Option<String> },
+}
+
+/// Who did answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Answerer {
+    Provider(Provider),
+    Agent(Agent),
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("unknown route `{0}`; use auto, openai, anthropic, local or gateway, with an optional :MODEL")]
+#[error(
+    "unknown route `{0}`; use auto, openai, anthropic, local, gateway, claude-code, codex or gemini, with an optional :MODEL"
+)]
 pub struct UnknownRoute(String);
 
 impl Provider {
@@ -51,6 +64,15 @@ impl Provider {
     }
 }
 
+impl Answerer {
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Provider(provider) => provider.id(),
+            Self::Agent(agent) => agent.id(),
+        }
+    }
+}
+
 impl FromStr for Route {
     type Err = UnknownRoute;
 
@@ -59,6 +81,9 @@ impl FromStr for Route {
         let (name, model) = text.split_once(':').unwrap_or((text, ""));
         let name = name.trim().to_ascii_lowercase();
         let model = Some(model.trim().to_owned()).filter(|model| !model.is_empty());
+        if let Some(agent) = Agent::ALL.into_iter().find(|agent| agent.id() == name) {
+            return Ok(Self::Agent { agent, model });
+        }
         match Provider::ALL.into_iter().find(|provider| provider.id() == name) {
             Some(provider) => Ok(Self::Pinned { provider, model }),
             None if name == "auto" && model.is_none() => Ok(Self::Auto),
@@ -73,6 +98,8 @@ impl fmt::Display for Route {
             Self::Auto => out.write_str("auto"),
             Self::Pinned { provider, model: None } => out.write_str(provider.id()),
             Self::Pinned { provider, model: Some(model) } => write!(out, "{}:{model}", provider.id()),
+            Self::Agent { agent, model: None } => out.write_str(agent.id()),
+            Self::Agent { agent, model: Some(model) } => write!(out, "{}:{model}", agent.id()),
         }
     }
 }

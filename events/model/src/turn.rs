@@ -1,11 +1,13 @@
 //! One prompt and everything the assistant does in answer.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::agent::{Notice, OwnCall, PlanEntry};
 use crate::chat::{FailureKind, Phase, Usage};
-use crate::route::Provider;
+use crate::route::Answerer;
 use crate::{Aggregate, ApprovalId, Content, ConversationId, Decision, Event, Prompt, Refusal, Scope};
 use crate::{Stream, Timestamp, TurnId, filed_under};
 
@@ -13,7 +15,9 @@ use crate::{Stream, Timestamp, TurnId, filed_under};
 pub struct Turn {
     conversation: ConversationId,
     status: Option<Status>,
-    call_open: bool,
+    /// Tool calls are numbered from zero, in the order that they began. They may overlap.
+    calls: usize,
+    open_calls: BTreeSet<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,7 +52,7 @@ pub enum Voice {
 pub enum Command {
     Start {
         conversation: ConversationId,
-        provider: Provider,
+        answerer: Answerer,
         prompt: Arc<Prompt>,
         copy_of: Option<TurnId>,
     },
@@ -66,8 +70,25 @@ pub enum Command {
         title: String,
         arguments: String,
     },
-    OpenReview(ApprovalId),
+    /// An external agent has begun to use a tool of its own.
+    CallOwnTool(Arc<OwnCall>),
+    /// It says more about that call.
+    DescribeCall {
+        call: usize,
+        description: Arc<OwnCall>,
+    },
+    /// The prompt is about to go to this session of an external agent.
+    Join {
+        session: String,
+        notice: Option<Notice>,
+    },
+    Plan(Vec<PlanEntry>),
+    OpenReview {
+        call: usize,
+        approval: ApprovalId,
+    },
     AnswerTool {
+        call: usize,
         failed: bool,
         summary: String,
         text: String,
@@ -85,7 +106,7 @@ pub enum Fact {
     /// A copy, made by a fork, asks no model anything.
     Started {
         conversation: ConversationId,
-        provider: Provider,
+        answerer: Answerer,
         copy_of: Option<TurnId>,
     },
     Said {
@@ -98,9 +119,11 @@ pub enum Fact {
     },
     ToolCalled,
     ReviewOpened {
+        call: usize,
         approval: ApprovalId,
     },
     ToolAnswered {
+        call: usize,
         failed: bool,
     },
     StopRequested,
@@ -108,6 +131,13 @@ pub enum Fact {
         outcome: Outcome,
         usage: Usage,
     },
+    CallDescribed {
+        call: usize,
+    },
+    Joined {
+        notice: Option<Notice>,
+    },
+    Planned,
 }
 
 impl Aggregate for Turn {
@@ -123,8 +153,8 @@ impl Aggregate for Turn {
         let stopping = self.status == Some(Status::Stopping);
         let event = match command {
             Command::Start { .. } if self.status.is_some() => return Err(Refusal::AlreadyExists),
-            Command::Start { conversation, provider, prompt, copy_of } => Event::sealed(
-                Fact::Started { conversation, provider, copy_of },
+            Command::Start { conversation, answerer, prompt, copy_of } => Event::sealed(
+                Fact::Started { conversation, answerer, copy_of },
                 Scope::Conversation(conversation),
                 Content::Prompt(prompt),
             ),
@@ -135,19 +165,30 @@ impl Aggregate for Turn {
                 sealed(Fact::Said { voice, bytes: text.len() }, Content::Text(text))
             }
             Command::Retry { cause, wait_ms } => Event::bare(Fact::Retried { cause, wait_ms }),
-            Command::CallTool { .. } | Command::OpenReview(_) if stopping => {
+            Command::CallTool { .. } | Command::OpenReview { .. } if stopping => {
                 return Err(Refusal::TurnStopping);
             }
-            Command::CallTool { name, title, arguments } if !self.call_open => {
+            Command::CallTool { name, title, arguments } => {
                 sealed(Fact::ToolCalled, Content::ToolCall { name, title, arguments })
             }
-            Command::OpenReview(approval) if self.call_open => Event::bare(Fact::ReviewOpened { approval }),
-            Command::AnswerTool { failed, summary, text } if self.call_open => {
-                sealed(Fact::ToolAnswered { failed }, Content::ToolAnswer { summary, text })
-            }
-            Command::CallTool { .. } | Command::OpenReview(_) | Command::AnswerTool { .. } => {
+            // Daybook cannot keep an agent from using its own tools, so what it does after Stop is still recorded.
+            Command::CallOwnTool(description) => sealed(Fact::ToolCalled, Content::OwnCall(description)),
+            Command::DescribeCall { call, .. }
+            | Command::OpenReview { call, .. }
+            | Command::AnswerTool { call, .. }
+                if !self.open_calls.contains(&call) =>
+            {
                 return Err(Refusal::CallOutOfOrder);
             }
+            Command::DescribeCall { call, description } => {
+                sealed(Fact::CallDescribed { call }, Content::OwnCall(description))
+            }
+            Command::OpenReview { call, approval } => Event::bare(Fact::ReviewOpened { call, approval }),
+            Command::AnswerTool { call, failed, summary, text } => {
+                sealed(Fact::ToolAnswered { call, failed }, Content::ToolAnswer { summary, text })
+            }
+            Command::Join { session, notice } => sealed(Fact::Joined { notice }, Content::Text(session)),
+            Command::Plan(entries) => sealed(Fact::Planned, Content::Plan(entries)),
             Command::End { outcome, usage, detail: Some(detail) } => {
                 sealed(Fact::Ended { outcome, usage }, Content::Text(detail))
             }
@@ -163,8 +204,12 @@ impl Aggregate for Turn {
                 self.status = Some(Status::Running);
             }
             Fact::Said { .. } | Fact::Retried { .. } | Fact::ReviewOpened { .. } => {}
-            Fact::ToolCalled => self.call_open = true,
-            Fact::ToolAnswered { .. } => self.call_open = false,
+            Fact::CallDescribed { .. } | Fact::Joined { .. } | Fact::Planned => {}
+            Fact::ToolCalled => {
+                self.open_calls.insert(self.calls);
+                self.calls += 1;
+            }
+            Fact::ToolAnswered { call, .. } => _ = self.open_calls.remove(&call),
             Fact::StopRequested => self.status = Some(Status::Stopping),
             Fact::Ended { outcome, .. } => self.status = Some(Status::Ended(outcome)),
         }
@@ -225,10 +270,14 @@ mod tests {
     use uuid::Uuid;
 
     use super::*;
+    use crate::route::Provider;
     use crate::testing::given;
 
-    const STARTED: Fact =
-        Fact::Started { conversation: ConversationId(Uuid::nil()), provider: Provider::Local, copy_of: None };
+    const STARTED: Fact = Fact::Started {
+        conversation: ConversationId(Uuid::nil()),
+        answerer: Answerer::Provider(Provider::Local),
+        copy_of: None,
+    };
     const ENDED: Fact =
         Fact::Ended { outcome: Outcome::Completed, usage: Usage { input_tokens: 0, output_tokens: 0 } };
 
@@ -236,29 +285,33 @@ mod tests {
         Command::CallTool { name: "list_notes".into(), title: String::new(), arguments: "{}".into() }
     }
 
-    fn answer() -> Command {
-        Command::AnswerTool { failed: false, summary: String::new(), text: String::new() }
+    fn answer(call: usize) -> Command {
+        Command::AnswerTool { call, failed: false, summary: String::new(), text: String::new() }
     }
 
     #[test]
     fn no_tool_starts_and_no_review_opens_after_stop() {
         given::<Turn>([STARTED, Fact::StopRequested]).when(call()).then_refused(Refusal::TurnStopping);
         given::<Turn>([STARTED, Fact::ToolCalled, Fact::StopRequested])
-            .when(Command::OpenReview(ApprovalId::default()))
+            .when(Command::OpenReview { call: 0, approval: ApprovalId::default() })
             .then_refused(Refusal::TurnStopping);
     }
 
     #[test]
     fn a_tool_that_had_started_is_still_answered_after_stop() {
         given::<Turn>([STARTED, Fact::ToolCalled, Fact::StopRequested])
-            .when(answer())
-            .then([Fact::ToolAnswered { failed: false }]);
+            .when(answer(0))
+            .then([Fact::ToolAnswered { call: 0, failed: false }]);
     }
 
     #[test]
-    fn calls_and_answers_alternate() {
-        given::<Turn>([STARTED]).when(answer()).then_refused(Refusal::CallOutOfOrder);
-        given::<Turn>([STARTED, Fact::ToolCalled]).when(call()).then_refused(Refusal::CallOutOfOrder);
+    fn calls_may_overlap_and_each_is_answered_once() {
+        let second = Fact::ToolAnswered { call: 1, failed: false };
+        given::<Turn>([STARTED]).when(answer(0)).then_refused(Refusal::CallOutOfOrder);
+        given::<Turn>([STARTED, Fact::ToolCalled, Fact::ToolCalled]).when(answer(1)).then([second]);
+        given::<Turn>([STARTED, Fact::ToolCalled, Fact::ToolCalled, second])
+            .when(answer(1))
+            .then_refused(Refusal::CallOutOfOrder);
     }
 
     #[test]

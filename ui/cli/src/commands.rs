@@ -7,6 +7,7 @@ pub mod gmail;
 pub mod log;
 pub mod mcp;
 pub mod note;
+mod permission;
 pub mod policy;
 pub mod review;
 mod terminal;

@@ -26,9 +26,15 @@ impl Paint {
 
     /// A word-level diff: changed words are reversed in colour.
     pub fn diff(self, proposal: &Proposal) -> String {
-        let before = proposal.edit.before.as_deref().unwrap_or_default();
+        self.changes(
+            proposal.edit.before.as_deref().unwrap_or_default(),
+            &proposal.result(&[]).unwrap_or_default(),
+        )
+    }
+
+    pub fn changes(self, before: &str, after: &str) -> String {
         let mut out = String::new();
-        for hunk in diff::lines(before, &proposal.result(&[]).unwrap_or_default()).hunks {
+        for hunk in diff::lines(before, after).hunks {
             let number = hunk.lines.iter().find_map(|line| line.before).unwrap_or(1);
             let _ = writeln!(out, "{}", self.dim(&format!("@@ line {number} @@")));
             hunk.lines.iter().for_each(|line| self.diff_line(line, &mut out));

@@ -79,6 +79,7 @@ impl Router {
                     Some(key),
                 )
             }
+            Route::Agent { agent, .. } => return Err(Unavailable::ExternalAgent(*agent)),
             Route::Pinned { provider: Provider::Local, model } => {
                 let (address, model) = self.find_local(model.as_deref(), settings, variables).await?;
                 (Provider::Local, model, address, None)

@@ -1,5 +1,6 @@
 //! Why a route cannot take a turn.
 
+use daybook_model::agent::Agent;
 use daybook_model::chat::{Failure, FailureKind};
 use daybook_model::route::Provider;
 use daybook_network::NetworkError;
@@ -39,6 +40,8 @@ pub enum Unavailable {
     NoGateway,
     #[error("Daybook does not use {0}: Fable and Mythos models are blocked. Choose another model.")]
     ModelBlocked(String),
+    #[error("{} is an external agent, and answers only in a conversation. Choose a model.", .0.label())]
+    ExternalAgent(Agent),
     #[error(transparent)]
     Network(#[from] NetworkError),
 }

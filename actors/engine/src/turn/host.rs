@@ -48,6 +48,7 @@ struct TurnHost {
     /// Shown, and not yet saved.
     unsaved: Mutex<Vec<Command>>,
     usage: Mutex<Usage>,
+    calls: Mutex<usize>,
     /// Held from taking `unsaved` until it is durable, which keeps checkpoints in order.
     saving: tokio::sync::Mutex<()>,
     dirty: Notify,
@@ -64,6 +65,7 @@ impl Engine {
             origin: Self::caused(Who::Agent, started),
             unsaved: Mutex::default(),
             usage: Mutex::default(),
+            calls: Mutex::default(),
             saving: tokio::sync::Mutex::default(),
             dirty: Notify::new(),
             urgent: Notify::new(),
@@ -168,15 +170,18 @@ impl TurnHost {
         let title = crate::tools::describe(&call.name, &call.arguments);
         let intent = Command::CallTool { name: call.name.clone(), title, arguments: call.arguments.clone() };
         let called = self.save(Some(intent), self.origin).await?;
+        let number = *self.calls.lock();
+        *self.calls.lock() += 1;
         let asker = Asker {
-            caller: Caller::Turn { conversation: plan.conversation, turn: self.turn },
+            caller: Caller::Turn { conversation: plan.conversation, turn: self.turn, call: number },
             origin: Origin { cause: called, ..self.origin },
             policy: plan.policy,
             unattended: plan.unattended.clone(),
             stop: plan.stop.clone(),
         };
         let Answer { result, summary } = self.engine.call_tool(&plan.vault, &plan.access, call, asker).await;
-        let answer = Command::AnswerTool { failed: result.is_error, summary, text: result.text.clone() };
+        let answer =
+            Command::AnswerTool { call: number, failed: result.is_error, summary, text: result.text.clone() };
         self.save(Some(answer), Origin { by: Who::Effect, cause: called, ..self.origin }).await?;
         Ok(result)
     }

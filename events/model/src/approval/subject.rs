@@ -23,9 +23,18 @@ pub struct Subject {
 #[serde(rename_all = "kebab-case")]
 pub enum Target {
     NoteEdit(NoteTarget),
-    Terminal { command: Digest },
+    Terminal {
+        command: Digest,
+    },
     Action,
-    Gmail { drafts: usize, prepared: Timestamp },
+    Gmail {
+        drafts: usize,
+        prepared: Timestamp,
+    },
+    /// An external agent asks to use a tool of its own. `reads_notes` if that only reads what the note tools may.
+    Permission {
+        reads_notes: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,6 +52,7 @@ pub enum Kind {
     Terminal,
     Action,
     Gmail,
+    Permission,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +61,7 @@ pub enum Caller {
     Turn {
         conversation: ConversationId,
         turn: TurnId,
+        call: usize,
     },
     Mcp,
     /// The user is taking back an earlier write.
@@ -69,6 +80,7 @@ impl Subject {
             Target::Terminal { .. } => Kind::Terminal,
             Target::Action => Kind::Action,
             Target::Gmail { .. } => Kind::Gmail,
+            Target::Permission { .. } => Kind::Permission,
         }
     }
 
@@ -84,7 +96,10 @@ impl Subject {
         match self.kind() {
             _ if self.person_only => None,
             Kind::NoteEdit => Some(Policy::Auto),
-            Kind::Terminal => Some(Policy::FullAuto),
+            Kind::Permission if self.target == (Target::Permission { reads_notes: true }) => {
+                Some(Policy::Auto)
+            }
+            Kind::Terminal | Kind::Permission => Some(Policy::FullAuto),
             Kind::Action | Kind::Gmail => None,
         }
     }
@@ -116,7 +131,8 @@ impl Subject {
     }
 
     pub fn does_the_same_as(&self, other: &Self) -> bool {
-        (self.vault, self.target) == (other.vault, other.target)
+        // An agent waits on each of its requests, so no answer serves for two.
+        self.kind() != Kind::Permission && (self.vault, self.target) == (other.vault, other.target)
     }
 }
 
@@ -140,6 +156,7 @@ impl Kind {
             Self::Terminal => "terminal",
             Self::Action => "action",
             Self::Gmail => "gmail",
+            Self::Permission => "permission",
         }
     }
 
@@ -149,6 +166,7 @@ impl Kind {
             Self::Terminal => "command",
             Self::Action => "action",
             Self::Gmail => "Gmail request",
+            Self::Permission => "request",
         }
     }
 }

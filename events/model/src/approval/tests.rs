@@ -87,6 +87,7 @@ fn an_unconfirmed_write_is_settled_by_what_the_file_holds() {
 fn a_later_turn_of_the_same_conversation_is_the_same_caller() {
     let from = |conversation, turn| Subject {
         caller: Caller::Turn {
+            call: 0,
             conversation: Uuid::from_u128(conversation).into(),
             turn: Uuid::from_u128(turn).into(),
         },

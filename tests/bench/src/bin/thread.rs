@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::Context;
 use daybook_bench::{Table, percentile, time, timed};
 use daybook_model::chat::Usage;
-use daybook_model::route::Provider;
+use daybook_model::route::{Answerer, Provider};
 use daybook_model::turn::{self, Outcome, Voice};
 use daybook_model::{
     Body, Channel, CommandId, Content, ConversationId, Draft, Fact, Origin, Prompt, Recorded,
@@ -165,7 +165,7 @@ impl Story {
         let prompt = Prompt { draft: Draft { text: text.into(), ..Draft::default() }, ..Prompt::default() };
         let started = turn::Fact::Started {
             conversation: self.transcript.id,
-            provider: Provider::Local,
+            answerer: Answerer::Provider(Provider::Local),
             copy_of: None,
         };
         self.in_turn(started, Body::Open(Content::Prompt(Arc::new(prompt))));

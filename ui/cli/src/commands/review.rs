@@ -8,7 +8,7 @@ use daybook_model::terminal_command::{Ending, spell_out};
 use daybook_projections::ReviewView;
 use serde_json::{Value, json};
 
-use super::{action, find_id, gmail, terminal};
+use super::{action, find_id, gmail, permission, terminal};
 use crate::console::Console;
 use crate::protocol::Exit;
 use crate::render::{self, Paint};
@@ -71,6 +71,7 @@ pub async fn ask_about(engine: &Engine, id: ApprovalId, console: &Console) -> an
         Kind::Terminal => "Run this command? [y]es, [n]o, [l]ater:",
         Kind::Action => "Use this action? [y]es, [n]o, [l]ater:",
         Kind::Gmail => "Create this in Gmail? [y]es, [n]o, [l]ater:",
+        Kind::Permission => "Allow this once? [y]es, [n]o:",
     };
     if review.status() != Status::Pending {
         return Ok(true);
@@ -102,6 +103,7 @@ pub async fn in_full(engine: &Engine, review: &ReviewView, paint: Paint) -> (Val
     let (mut json, text) = match review.kind() {
         Kind::Action => action::preview(engine, review, paint),
         Kind::Gmail => gmail::preview(engine, review, paint).await,
+        Kind::Permission => permission::preview(review, paint),
         Kind::NoteEdit | Kind::Terminal => (json!({}), String::new()),
     };
     if let (Some(fields), Value::Object(common)) = (json.as_object_mut(), to_json(review)) {
@@ -117,6 +119,7 @@ pub fn describe(review: &ReviewView, paint: Paint) -> String {
         Kind::Terminal => "Terminal command".into(),
         Kind::Action => "Custom action".into(),
         Kind::Gmail => "Gmail drafts".into(),
+        Kind::Permission => "Permission request".into(),
     };
     let mut lines = vec![paint.bold(&format!("{}  {title}", review.id))];
     let vault = review.root().map(|root| format!(", in {}", spell_out(root))).unwrap_or_default();
@@ -160,6 +163,7 @@ pub fn to_json(review: &ReviewView) -> Value {
         }
         Kind::Action => json["ending"] = json!(review.action_effect.ending()),
         Kind::Gmail => json["receipts"] = json!(review.receipts),
+        Kind::Permission => {}
     }
     json
 }
@@ -177,7 +181,7 @@ async fn report(engine: &Engine, id: ApprovalId, console: &Console) -> anyhow::R
         ),
         // Standard output is the command's own.
         Kind::Terminal if review.ending().is_some() && !console.json => console.progress(format!("{}.\n", review.account())),
-        Kind::Terminal | Kind::Action | Kind::Gmail => console.result(|| to_json(&review), || format!("{}.\n", review.account())),
+        Kind::Terminal | Kind::Action | Kind::Gmail | Kind::Permission => console.result(|| to_json(&review), || format!("{}.\n", review.account())),
     }
     Ok(())
 }

@@ -124,7 +124,7 @@ fn to_json(transcript: &Transcript) -> Value {
         json!({
             "id": turn.id,
             "started_at": render::instant(turn.started_at),
-            "provider": turn.provider,
+            "provider": turn.answerer.map(|answerer| answerer.id()),
             "model": turn.prompt.model,
             "prompt": turn.prompt.draft.text,
             "notes": turn.prompt.draft.notes,

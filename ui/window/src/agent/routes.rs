@@ -96,7 +96,7 @@ impl Agent {
         let (provider, _) = self.destination.resolved.as_ref()?;
         let last = self.reader.transcript().turns.last()?;
         match last.status() {
-            _ if last.provider != Some(*provider) || self.routing.forgiven == Some(last.id) => None,
+            _ if last.provider() != Some(*provider) || self.routing.forgiven == Some(last.id) => None,
             Status::Ended(turn::Outcome::Failed(FailureKind::OutOfCredit)) => {
                 Some(Obstacle::OutOfCredit(*provider))
             }

@@ -61,6 +61,7 @@ pub fn footnote(step: &Step) -> String {
 pub fn model_name(route: &Route) -> &str {
     match route {
         Route::Auto => "Auto",
+        Route::Agent { agent, .. } => agent.label(),
         Route::Pinned { provider, model: None } => provider.label(),
         Route::Pinned { provider, model: Some(model) } => catalog::label(*provider, model),
     }

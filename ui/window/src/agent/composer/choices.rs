@@ -1,7 +1,7 @@
 //! What the Run with picker and the permissions menu offer.
 
 use daybook_backends::catalog;
-use daybook_model::preset::Preset;
+use daybook_model::preset::{Authority, Behaviour, Preset};
 use daybook_model::profile::Policy;
 use daybook_model::route::{Provider, Route};
 
@@ -66,6 +66,7 @@ impl Destination {
     /// What the Run with button says.
     pub fn name(&self) -> String {
         match (&self.route, &self.resolved) {
+            (Route::Agent { agent, .. }, _) => agent.label().into(),
             (Route::Auto, None) => "Auto".into(),
             (Route::Auto, Some((provider, model))) => format!("Auto · {}", catalog::label(*provider, model)),
             (Route::Pinned { provider, .. }, _) => {
@@ -83,7 +84,11 @@ impl Destination {
     }
 
     pub fn permissions(&self) -> &'static str {
-        Preset::matching(self.policy).map_or("Custom", Preset::label)
+        self.preset().map_or("Custom", Preset::label)
+    }
+
+    fn preset(&self) -> Option<Preset> {
+        Preset::matching(&Authority::new(self.policy, Behaviour::Asking), None)
     }
 
     fn resolved_model(&self) -> Option<&str> {
@@ -116,8 +121,8 @@ fn routes(destination: &Destination) -> Vec<Choice> {
 }
 
 fn presets(destination: &Destination) -> Vec<Choice> {
-    let current = Preset::matching(destination.policy);
-    let choice = |preset: Preset| match preset.policy() {
+    let current = destination.preset();
+    let choice = |preset: Preset| match preset.available(None) {
         Ok(_) => Choice::new(
             preset.label(),
             preset.describe(),

@@ -78,7 +78,9 @@ impl Reader {
                     container::background(palette(theme).tint(tone)).border(border::rounded(radius::CONTROL))
                 })
         });
-        let model = turn.provider.map_or("", |provider| catalog::label(provider, &turn.prompt.model));
+        let model = turn
+            .provider()
+            .map_or(turn.prompt.model.as_str(), |provider| catalog::label(provider, &turn.prompt.model));
         let fork = can_continue.then(|| ask(Request::Fork(turn.id)));
         let actions = row![
             elided(format!("{model}{}", tokens(turn.usage))).size(size::CAPTION).tone(Tone::Faint),

@@ -113,6 +113,7 @@ pub fn models(saved: &Route, is_available: bool, servers: &[LocalServer]) -> Vec
         let detail = match &route {
             route if route == saved && !is_available => "Saved, but unavailable",
             Route::Auto => "Latest connected key",
+            Route::Agent { .. } => "External agent",
             Route::Pinned { model: None, .. } => "Its default model",
             Route::Pinned { provider, .. } => provider.label(),
         };

@@ -1,0 +1,5 @@
+//! External agents.
+
+mod state;
+
+pub use state::{AgentState, AgentStatus};
