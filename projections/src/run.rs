@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use daybook_model::run::{Fact, Outcome, Phase, Plan, Run, StepKind, StepOutcome};
+use daybook_model::run::{Fact, Outcome, Phase, Plan, Run, StepOutcome};
 use daybook_model::{Aggregate, ApprovalId, Recorded, RunId, Timestamp};
 use daybook_workflow::{Step, StepId, Workflow};
 
@@ -105,8 +105,7 @@ impl RunView {
     pub fn result(&self) -> String {
         let leaves = self.shape.leaves();
         let section = |&leaf: &usize| {
-            let (step, view) = (&self.shape.steps[leaf], &self.steps[leaf]);
-            let text = if step.kind() == StepKind::Action { &view.detail } else { &view.output };
+            let (step, text) = (&self.shape.steps[leaf], &self.steps[leaf].output);
             if leaves.len() == 1 { text.clone() } else { format!("## {}\n\n{}", step.title(), text.trim()) }
         };
         leaves.iter().map(section).collect::<Vec<_>>().join("\n\n")

@@ -61,6 +61,8 @@ pub enum Flaw {
     Cycle(String),
     #[error("It is unreachable: no connection leads to it from the Goal.")]
     Unreachable,
+    #[error("No text leads into it: actions, commands and coding agents hand nothing on.")]
+    NoInput,
     #[error("Fill in “{}”.", .0.label())]
     Missing(Field),
     #[error("“{}” can have at most {} characters.", .0.label(), .1)]

@@ -185,3 +185,23 @@ async fn an_incomplete_draft_survives_a_crash_and_a_deleted_one_stays_deleted() 
     let saved: Vec<_> = workflows.drafts.iter().map(|saved| (saved.id, &*saved.workflow)).collect();
     assert_eq!((saved, workflows.unreadable.len()), (vec![(kept, &draft)], 0));
 }
+
+#[tokio::test]
+async fn a_workflow_deleted_before_its_first_save_is_not_saved_afterwards() {
+    let rig = Rig::new().await;
+    let id = rig.engine.new_workflow();
+    rig.engine.delete_workflow(id).await.unwrap();
+    let late = rig.engine.save_workflow(id, &Starter::Blank.workflow()).await;
+    assert!(matches!(late, Err(Error::Refused(Refusal::WorkflowErased))));
+}
+
+#[tokio::test]
+async fn closing_interrupts_a_run_and_leaves_its_proposal_pending() {
+    let mut rig = Rig::new().await;
+    let start = begin(&rig, &[DAILY_PLAN, COMMAND_STEP].concat(), Mode::DryRun).await;
+    let gate = advance(&rig, &start).await.gate().unwrap();
+    rig.engine.close().await;
+    assert_eq!(rig.engine.run_finished(start.id).await.unwrap().outcome(), Some(Outcome::Interrupted));
+    rig.restart().await;
+    assert_eq!(rig.review().await.id, gate);
+}

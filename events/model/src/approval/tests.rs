@@ -21,6 +21,15 @@ const PROPOSED: Fact = Fact::Proposed { subject: SUBJECT };
 const ACCEPTED: Fact = Fact::Accepted { part: None };
 
 #[test]
+fn a_run_accepts_nothing_but_its_own_note_writes() {
+    let caller = Caller::Run { run: Default::default() };
+    let proposed = |subject| given::<Approval>([Fact::Proposed { subject }]).when(Command::AcceptForRun);
+    proposed(Subject { caller, ..SUBJECT }).then([Fact::AcceptedForRun]);
+    proposed(SUBJECT).then_refused(Refusal::NeedsPerson);
+    proposed(Subject { caller, ..COMMAND }).then_refused(Refusal::NeedsPerson);
+}
+
+#[test]
 fn a_proposal_is_accepted_once() {
     given::<Approval>([PROPOSED]).when(Command::Accept).then([ACCEPTED]);
     given::<Approval>([PROPOSED, ACCEPTED])

@@ -67,7 +67,12 @@ fn connections(
             Some(Flaw::Cycle(ids.join(", ")))
         }
         StepKind::Goal => (!step.after.is_empty()).then_some(Flaw::IntoGoal),
-        _ => (!ancestors[index][goal?]).then_some(Flaw::Unreachable),
+        _ if !ancestors[index][goal?] => Some(Flaw::Unreachable),
+        StepKind::WriteNote => {
+            let mut before = step.after.iter().filter_map(|id| workflow.step(id));
+            before.all(|before| before.kind().is_gated()).then_some(Flaw::NoInput)
+        }
+        _ => None,
     }
 }
 

@@ -1,7 +1,10 @@
 use jiff::civil::date;
 
 use super::{daily_plan, id};
-use crate::{Availability, Control, EditRefusal, GMAIL_DRAFT, Point, Starter, StepKind, Workflow, template};
+use crate::{
+    Availability, Config, Control, EditRefusal, Field, Flaw, GMAIL_DRAFT, Point, Problem, Starter, StepKind,
+    Workflow, template,
+};
 
 fn allowed(workflow: &Workflow, availability: &Availability) -> Vec<&'static str> {
     let report = workflow.preflight(availability);
@@ -40,6 +43,17 @@ fn an_action_that_has_gone_is_named_by_its_stored_label() {
     assert_eq!(report.gated, [(action, "Post it".to_owned())]);
     assert!(
         report.problems[0].to_string().starts_with("Step `action`: The action “Post it” is unavailable.")
+    );
+}
+
+#[test]
+fn a_note_step_that_would_get_no_text_is_found_before_anything_runs() {
+    let mut workflow = daily_plan();
+    workflow.steps[1].config = Config::Terminal { command: "date".into() };
+    let problems = workflow.preflight(&Availability::default()).problems;
+    assert_eq!(
+        problems,
+        [Problem { step: Some(id("save")), field: Some(Field::After), flaw: Flaw::NoInput }]
     );
 }
 
