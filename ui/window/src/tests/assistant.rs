@@ -1,5 +1,6 @@
 use daybook_look::Icon;
 use daybook_model::profile::Policy;
+use daybook_projections::HISTORY_CHARS_MAX;
 use daybook_scenario::{Gate, Reply};
 use iced::advanced::input_method;
 use iced::keyboard::key::Named;
@@ -250,4 +251,51 @@ async fn a_queued_inline_prompt_is_taken_back_without_stopping_the_running_turn(
     desk.tap(Named::Escape);
     desk.until(|desk| !desk.shows("Next")).await;
     assert!(desk.shows("Working…") && !desk.shows("Queued behind"));
+}
+
+#[tokio::test]
+async fn a_prompt_waits_out_a_full_disk_and_is_sent_once() {
+    let mut desk = at_the_composer().await;
+    desk.provider.push(Reply::saying("Heard."));
+    desk.storage.set_full(true);
+    say(&mut desk, "Hello");
+    desk.until(|desk| desk.shows("This conversation is not saved")).await;
+    assert!(desk.provider.requests().is_empty());
+    desk.storage.set_full(false);
+    desk.click_last("Retry");
+    desk.until(|desk| desk.shows("Heard.") && is_idle(desk)).await;
+    assert_eq!(desk.provider.requests().len(), 1);
+}
+
+#[tokio::test]
+async fn a_blocked_model_stays_chosen_and_says_why_it_cannot_answer() {
+    let mut desk = at_the_composer().await;
+    let blocked =
+        desk.engine.update_settings(|settings| settings.route = "gateway:claude-fable-5".parse().ok());
+    blocked.await.unwrap();
+    desk.until(|desk| desk.shows("This model is blocked")).await;
+    desk.click("Choose another model");
+    assert!(desk.shows("Saved model, blocked"));
+}
+
+#[tokio::test]
+async fn a_line_marks_the_turns_that_the_model_no_longer_sees() {
+    let mut desk = at_the_composer().await;
+    desk.provider.push(Reply::saying(&format!("{}\n\nDone.", "word ".repeat(HISTORY_CHARS_MAX / 5))));
+    say(&mut desk, "Long");
+    desk.until(|desk| desk.shows("Done.") && is_idle(desk)).await;
+    assert!(!desk.shows("no longer sees"));
+    converse(&mut desk, "Short", "Noted.").await;
+    assert!(desk.shows("no longer sees"));
+}
+
+#[tokio::test]
+async fn a_wikilink_in_a_reply_opens_its_note() {
+    let mut desk = at_the_composer().await;
+    let words = "Diary, which is where you wrote about all of that";
+    desk.provider.push(Reply::saying(&format!("[[Diary|{words}]]")));
+    say(&mut desk, "Where?");
+    desk.until(|desk| desk.shows(words) && is_idle(desk)).await;
+    desk.click(words);
+    assert_eq!(desk.active().as_deref(), Some("Diary.md"));
 }

@@ -3,13 +3,13 @@
 use daybook_engine::PROMPT_BYTES_MAX;
 use iced::keyboard::Key;
 use iced::keyboard::key::Named;
-use iced::widget::text_editor::{Action, Binding, Content, Edit, KeyPress, Motion, Status};
+use iced::widget::text_editor::{Action, Binding, Content, Edit, KeyPress, Status};
 
 use super::{Message, Request};
 use crate::agent::images::Message::{PasteBegan, PasteEnded};
 
-/// The stock editor takes time quadratic in the lines of one paste, so a longer one rebuilds the field.
-const PASTE_IN_PLACE_BYTES_MAX: usize = 32 * 1024;
+/// The stock editor takes time quadratic in the lines of one paste, so it is given this many at a time.
+const PASTE_LINES_MAX: usize = 200;
 
 pub fn binding(press: KeyPress) -> Option<Binding<Message>> {
     let is_enter = press.key == Key::Named(Named::Enter) && matches!(press.status, Status::Focused { .. });
@@ -23,11 +23,10 @@ pub fn binding(press: KeyPress) -> Option<Binding<Message>> {
     })
 }
 
-/// With the caret at the end.
-pub fn content_with(text: &str) -> Content {
-    let mut content = Content::with_text(text);
-    content.perform(Action::Move(Motion::DocumentEnd));
-    content
+/// Keeps the same `Content`, since a new one would shape every line and not just those in view.
+pub fn replace(content: &mut Content, text: &str) {
+    content.perform(Action::SelectAll);
+    insert(content, text);
 }
 
 /// The error is for the user.
@@ -35,19 +34,7 @@ pub fn paste(content: &mut Content, pasted: &str) -> Result<(), String> {
     if content.text().len() + pasted.len() > PROMPT_BYTES_MAX {
         return Err("That is too long for a prompt. Put it in a note and add the note as context.".into());
     }
-    if pasted.len() <= PASTE_IN_PLACE_BYTES_MAX {
-        content.perform(Action::Edit(Edit::Paste(pasted.to_owned().into())));
-        return Ok(());
-    }
-    if content.selection().is_some() {
-        content.perform(Action::Edit(Edit::Delete));
-    }
-    let caret = content.cursor().position;
-    let lines_before =
-        content.lines().take(caret.line).map(|line| line.text.len() + line.ending.as_str().len());
-    let mut text = content.text();
-    text.insert_str(text.floor_char_boundary(lines_before.sum::<usize>() + caret.column), pasted);
-    *content = content_with(&text);
+    insert(content, pasted);
     Ok(())
 }
 
@@ -55,4 +42,11 @@ pub fn begins_word(content: &Content) -> bool {
     let caret = content.cursor().position;
     let before = content.line(caret.line).and_then(|line| line.text.get(..caret.column)?.chars().next_back());
     before.is_none_or(char::is_whitespace)
+}
+
+fn insert(content: &mut Content, text: &str) {
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    for lines in lines.chunks(PASTE_LINES_MAX) {
+        content.perform(Action::Edit(Edit::Paste(lines.concat().into())));
+    }
 }

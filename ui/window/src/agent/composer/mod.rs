@@ -163,12 +163,10 @@ impl Composer {
     /// Puts back a draft that was not sent, ahead of whatever has been typed since.
     pub fn restore(&mut self, draft: Draft) {
         let typed = self.content.text();
-        let text = match typed.as_str() {
-            "" => draft.text,
-            typed if typed.starts_with(&draft.text) => typed.to_owned(),
-            typed => format!("{}\n\n{typed}", draft.text),
-        };
-        self.content = field::content_with(&text);
+        if !typed.starts_with(&draft.text) {
+            let gap = if typed.is_empty() { "" } else { "\n\n" };
+            field::replace(&mut self.content, &format!("{}{gap}{typed}", draft.text));
+        }
         draft.notes.into_iter().for_each(|path| self.attach(path));
         self.attached.selection = self.attached.selection.take().or(draft.selection);
         let images = &mut self.attached.images;

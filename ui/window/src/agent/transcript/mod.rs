@@ -153,7 +153,7 @@ impl Reader {
 
     pub fn update(&mut self, message: Message) -> Action {
         match message {
-            Message::Scrolled => {}
+            Message::Scrolled => self.hovered_link = None,
             Message::ScrolledBy(distance) => self.scroll.by(distance),
             Message::ToStart => self.scroll.to(Place::default(), 0.0),
             Message::ToEnd => self.follow(),
