@@ -61,7 +61,7 @@ impl Composer {
             || button::secondary("Choose another model").on_press(Outer::MenuOpened(Menu::RunWith));
         let card = match obstacle {
             Obstacle::Unsaved(cause) => {
-                let words = format!("{cause} Nothing is lost while this window stays open.");
+                let words = format!("Nothing is lost while this window stays open. The cause: {cause}");
                 return heading(Icon::HardDrive, Tone::Danger, "This conversation is not saved", words)
                     .push(only("Retry", Request::RetrySave));
             }

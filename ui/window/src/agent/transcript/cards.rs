@@ -155,7 +155,7 @@ fn context<'a>(
 fn context_limit<'a>() -> Element<'a, Message> {
     let words = label::caption("The model no longer sees the turns above");
     let marker = row![surface::divider(), words, surface::divider()].spacing(space::SMALL).align_y(Center);
-    marker.padding(padding::bottom(space::MEDIUM)).into()
+    marker.height(size::CONTROL).padding(padding::bottom(space::MEDIUM)).into()
 }
 
 fn tool<'a>(card: &'a ToolCard, turn: &TurnView, is_open: bool, toggle: Message) -> Element<'a, Message> {
