@@ -114,3 +114,21 @@ fn no_path_leads_out_of_the_vault_or_into_a_hidden_folder() {
     assert!(client.call("write_note", json!({ "path": "Plan.md", "content": "New\n" })).is_err());
     assert!(desk.events_of("approval.Proposed").is_empty());
 }
+
+#[cfg(unix)]
+#[test]
+fn a_command_is_pending_unless_the_client_was_given_full_auto() {
+    let desk = Desk::new();
+    desk.run(&["policy", "full-auto", "--yes"]).exits(0);
+    let propose = |policy, command| {
+        Client::start(&desk, &["--policy", policy])
+            .call("propose_terminal_command", json!({ "command": command }))
+    };
+    assert_eq!(propose("auto", "echo > ran").unwrap()["status"], "pending");
+    assert_eq!(propose("full-auto", "echo > ran").unwrap()["status"], "pending");
+    assert!(!desk.vault.join("ran").exists());
+    assert_eq!(
+        propose("full-auto", "cat Plan.md; exit 2"),
+        Ok(json!({ "status": "applied", "exit_code": 2 }))
+    );
+}

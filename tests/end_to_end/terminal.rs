@@ -8,7 +8,7 @@ use daybook_model::approval::Status;
 use daybook_model::profile::Policy;
 use daybook_model::terminal_command::{COMMAND_BYTES_MAX, Ending, Stop};
 use daybook_model::{ApprovalId, Draft};
-use daybook_scenario::{Reply, ScriptedProvider};
+use daybook_scenario::{Gate, Reply, ScriptedProvider};
 use serde_json::{Value, json};
 
 use crate::support::{Desk, Rig, contains, files_under, wait_for};
@@ -151,6 +151,23 @@ async fn a_crash_at_any_point_never_runs_a_command_twice() {
         assert!(told(&rig.provider).contains(status.id()));
         assert_eq!(runs(rig.vault.root()).len(), count);
         assert_eq!(rig.engine.accept(review.id, vec![]).await.is_ok(), status == Status::Pending);
+    }
+}
+
+#[tokio::test]
+async fn lowering_either_policy_to_auto_during_a_turn_leaves_its_command_to_a_person() {
+    for lowers_ceiling in [true, false] {
+        let (rig, gate) = (Rig::new().await, Gate::new());
+        rig.engine.set_ceiling(Policy::FullAuto, true).await.unwrap();
+        rig.provider.push(Reply::new().wait(&gate).call(TOOL, json!({ "command": COUNT })));
+        rig.send("Do it").await;
+        if lowers_ceiling {
+            rig.engine.set_ceiling(Policy::Auto, false).await.unwrap();
+        } else {
+            rig.engine.set_policy(rig.conversation, &rig.vault, Policy::Auto).await.unwrap();
+        }
+        gate.open();
+        assert_eq!((rig.review().await.status(), runs(rig.vault.root()).len()), (Status::Pending, 0));
     }
 }
 

@@ -115,7 +115,7 @@ const TABLE: &[(Command, &str, Option<Shortcut>)] = {
         (Terminal(InTerminal::Copy), "Terminal: copy", letter(IN_TERMINAL, 'c')),
         (Terminal(InTerminal::Paste), "Terminal: paste", letter(IN_TERMINAL, 'v')),
         (Terminal(InTerminal::SelectAll), "Terminal: select all", letter(IN_TERMINAL, 'a')),
-        (Terminal(InTerminal::Clear), "Terminal: clear the scrollback", letter(IN_TERMINAL, 'k')),
+        (Terminal(InTerminal::Clear), "Terminal: clear the scrollback", None),
         (Terminal(InTerminal::Close), "Terminal: close the tab", letter(IN_TERMINAL, 'w')),
         (Terminal(InTerminal::Next), "Terminal: next tab", named(Modifiers::CTRL, Named::Tab)),
         (Terminal(InTerminal::Previous), "Terminal: previous tab", named(CTRL_SHIFTED, Named::Tab)),

@@ -5,16 +5,13 @@ use daybook_model::approval::Status;
 use daybook_model::terminal_command::{Ending, Piece, Stop, reveal, spell_out};
 use daybook_model::{ApprovalId, Who};
 use daybook_projections::ReviewView;
-use iced::widget::text::{Span, Wrapping};
-use iced::widget::{self, Id, column, container, rich_text, row};
-use iced::{Center, Element, Fill, Theme, border};
+use iced::widget::{self, Id, column, container, row};
+use iced::{Center, Element, Fill, border};
 
 use crate::panes::slot;
 
 /// Keeps a line left to right, whatever letter it begins with.
 const LEFT_TO_RIGHT: char = '\u{200e}';
-/// Keeps the font from fusing two signs into one, as it would `>=`.
-const NON_JOINER: char = '\u{200c}';
 
 #[derive(Clone, Copy, Debug)]
 pub enum Request {
@@ -26,12 +23,7 @@ pub enum Request {
 }
 
 /// `first` is given to the button that the keyboard should land on.
-pub fn view<'a>(
-    review: &'a ReviewView,
-    has_terminal: bool,
-    first: Option<Id>,
-    theme: &Theme,
-) -> Element<'a, Request> {
+pub fn view<'a>(review: &'a ReviewView, has_terminal: bool, first: Option<Id>) -> Element<'a, Request> {
     let needs_person = review.needs_person();
     let is_auto_approved = review.decided.is_some_and(|origin| origin.by == Who::Policy);
     let title = row![
@@ -42,11 +34,15 @@ pub fn view<'a>(
     let what = match &review.command {
         Some(command) => {
             let place = label::caption(format!("In {}", spell_out(&command.root)));
-            column![revealed(&command.text, theme), place].spacing(space::TIGHT + space::HAIR)
+            column![revealed(&command.text), place].spacing(space::TIGHT + space::HAIR)
         }
         None => column![label::muted("This command can no longer be read.")],
     };
-    let caution = review.command.as_ref().and_then(|command| command.caution()).filter(|_| needs_person);
+    let caution = review
+        .command
+        .as_ref()
+        .and_then(|command| command.caution())
+        .filter(|_| review.status() == Status::Pending);
     let doubt = (review.status() == Status::OutcomeUnknown)
         .then_some("Outcome unknown. This command may have run, in whole or in part, and is not run again. Check what it did.");
     let warnings = caution.into_iter().chain(doubt).map(|words| (Tone::Warning, words));
@@ -74,20 +70,19 @@ pub fn view<'a>(
     card.into()
 }
 
-/// All of it, wrapped and never cut short.
-fn revealed<'a>(text: &str, theme: &Theme) -> Element<'a, Request> {
-    let colors = palette(theme);
-    let spans = reveal(text).into_iter().map(|piece| match piece {
-        Piece::Hidden(name) => Span::new(name).color(colors.warning).background(colors.tint(Tone::Warning)),
-        Piece::Visible(text) => {
-            let apart = text
-                .chars()
-                .flat_map(|letter| [Some(letter), letter.is_ascii_punctuation().then_some(NON_JOINER)]);
-            Span::new([LEFT_TO_RIGHT].into_iter().chain(apart.flatten()).collect::<String>())
-        }
-    });
-    let spans: Vec<Span<'a>> = spans.collect();
-    container(rich_text(spans).font(font::MONO).size(size::BODY).wrapping(Wrapping::WordOrGlyph))
+/// All of it, wrapped and never cut short. Rich text would fuse signs such as `>=` into one.
+fn revealed<'a>(text: &str) -> Element<'a, Request> {
+    let code = |text: String| label::code(text).size(size::BODY);
+    let piece = |piece| match piece {
+        Piece::Visible(text) if text.is_ascii() => Element::from(code(text.into())),
+        Piece::Visible(text) => code(format!("{LEFT_TO_RIGHT}{text}")).into(),
+        Piece::Hidden(name) => container(code(name.trim_end().into()).style(label::toned(Tone::Warning)))
+            .style(|theme| container::background(palette(theme).tint(Tone::Warning)))
+            .into(),
+    };
+    let lines =
+        text.split_inclusive('\n').map(|line| widget::row(reveal(line).into_iter().map(piece)).wrap().into());
+    container(widget::column(lines))
         .padding(space::SMALL)
         .width(Fill)
         .style(|theme| {

@@ -52,7 +52,7 @@ impl Agent {
         });
         let more = button::icon(Icon::Ellipsis, "More").on_press(Message::Menu(true));
         row![
-            elided(title).tone(Tone::Muted),
+            elided(title).size(size::CAPTION).tone(Tone::Faint),
             new,
             tool(Icon::History, InAssistant::Threads).selected(self.threads.is_some()),
             popover(

@@ -169,7 +169,7 @@ impl Shell {
         column![
             underlined(header.align_y(Center).padding(padding::left(space::TIGHT + space::HAIR)))
                 .height(size::BAR),
-            slot(self.dock(theme)),
+            slot(self.dock()),
             slot(agent.map(|agent| agent.view(workspace, theme).map(Message::Agent))),
             slot(shows_terminal.then(|| terminals.view(&self.overview.inbox).map(Message::Terminal))),
         ]
@@ -181,7 +181,7 @@ impl Shell {
         self.is_in_conversation(review) || self.is_in_workflows(review)
     }
 
-    fn dock(&self, theme: &Theme) -> Option<Element<'_, Message>> {
+    fn dock(&self) -> Option<Element<'_, Message>> {
         let others = self.waiting_commands().filter(|review| Some(review.id) != self.right.docked);
         let others = others.filter(|review| !self.has_card_elsewhere(review)).count();
         let next = |words| button::ghost(words).on_press(Message::Command(Command::ReviewCommand));
@@ -200,7 +200,7 @@ impl Shell {
             button::icon(Icon::X, "Put away").on_press(Message::Undock),
         ];
         let has_terminal = self.right.terminals.commands().any(|id| id == review.id);
-        let card = terminal_card::view(review, has_terminal, Some(DOCKED_CARD), theme).map(Message::Card);
+        let card = terminal_card::view(review, has_terminal, Some(DOCKED_CARD)).map(Message::Card);
         // Run scrolls with the command, so it is reached only past the command's end.
         let card = surface::scroll(container(card).padding(padding::all(space::SMALL).top(0)));
         let content = column![

@@ -127,7 +127,7 @@ impl Terminals {
             }
             Message::Pasted(text) => {
                 self.tab().zip(text).into_iter().for_each(|(tab, text)| tab.session.paste(&text));
-                Task::none()
+                operation::focus(ID)
             }
             Message::Widget(daybook_terminal::Message::Focused(is_focused)) => {
                 self.is_focused = is_focused;

@@ -7,3 +7,5 @@ mod images;
 mod notes;
 mod review;
 mod settings;
+#[cfg(unix)]
+mod terminal;

@@ -40,8 +40,7 @@ impl Reader {
             Row::Edit { part, review } => {
                 let card = self.transcript.review(review).map(|review| match review.kind() {
                     Kind::Terminal => {
-                        let card =
-                            terminal_card::view(review, self.terminals.contains(&review.id), None, theme);
+                        let card = terminal_card::view(review, self.terminals.contains(&review.id), None);
                         let card = card.map(|request| Message::Asked(Request::Card(request)));
                         container(card).padding(padding::top(space::SMALL)).into()
                     }
