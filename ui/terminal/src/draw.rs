@@ -15,6 +15,8 @@ const DIM_OPACITY: f32 = 0.65;
 const CURSOR_THICKNESS: f32 = 2.0;
 /// Programs choose colours without knowing the theme. Text fainter than this is drawn in black or white.
 const CONTRAST_MIN: f32 = 1.6;
+/// The named colours are chosen to be read as text, so more is asked of what is written on them.
+const CONTRAST_ON_NAMED_MIN: f32 = 3.5;
 
 pub(crate) struct Painter<'a> {
     pub renderer: &'a mut Renderer,
@@ -167,8 +169,13 @@ impl Painter<'_> {
     fn legible(&self, cell: &Cell) -> Color {
         let (ink, paper) = (self.color(cell.foreground), self.color(cell.background));
         let contrast = |ink: &Color| ink.relative_contrast(paper);
+        let least = if matches!(cell.background, Colour::Indexed(..16)) {
+            CONTRAST_ON_NAMED_MIN
+        } else {
+            CONTRAST_MIN
+        };
         match [Color::BLACK, Color::WHITE] {
-            _ if contrast(&ink) >= CONTRAST_MIN || ink == paper => ink,
+            _ if contrast(&ink) >= least || ink == paper => ink,
             [black, white] if contrast(&black) > contrast(&white) => black,
             [_, white] => white,
         }

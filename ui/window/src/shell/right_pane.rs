@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use daybook_look::{Icon, Tone, button, font, icon, label, palette, size, space, surface};
-use daybook_model::ApprovalId;
 use daybook_model::approval::Kind;
 use daybook_model::terminal_command::Stop;
+use daybook_model::{ApprovalId, Channel};
 use daybook_projections::{Inbox, ReviewView};
 use iced::futures::stream;
 use iced::widget::{self, Id, column, container, operation, row};
@@ -27,7 +27,7 @@ const DOCK_SHARE_MAX: f32 = 0.45;
 pub struct RightPane {
     pub shows_terminal: bool,
     pub terminals: Terminals,
-    /// It stays after it is decided, so that a second click never lands on another command.
+    /// It stays after it is decided here, so that a second click never lands on another command.
     docked: Option<ApprovalId>,
 }
 
@@ -214,7 +214,9 @@ impl Shell {
     }
 
     fn docked(&self) -> Option<&Arc<ReviewView>> {
-        self.overview.inbox.get(self.right.docked?)
+        let review = self.overview.inbox.get(self.right.docked?)?;
+        let is_decided_here = review.decided.is_some_and(|origin| origin.channel == Channel::Window);
+        (review.needs_person() || is_decided_here).then_some(review)
     }
 
     fn is_in_conversation(&self, review: &ReviewView) -> bool {
