@@ -124,7 +124,7 @@ impl Engine {
         let inbox = self.overview().inbox;
         self.core.actions.lock().retain(|id, _| inbox.get(*id).is_some());
         self.core.actions.lock().insert(id, Arc::new(prepared));
-        let propose = approval::Command::Propose { subject, content: Content::Action(Arc::new(kept)) };
+        let propose = approval::Command::Propose { subject, content: Content::Action(Arc::new(kept)).into() };
         self.execute::<Approval>(origin, id, [propose]).await?;
         Ok(id)
     }

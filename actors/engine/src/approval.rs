@@ -113,7 +113,9 @@ impl Engine {
             transaction.decide::<Turn>(turn, [turn::Command::OpenReview { call, approval: id }]).await?;
         }
         if existing.is_none() {
-            transaction.decide::<Approval>(id, [Command::Propose { subject, content }]).await?;
+            transaction
+                .decide::<Approval>(id, [Command::Propose { subject, content: content.into() }])
+                .await?;
         }
         transaction.commit().await?;
         Ok((id, existing.is_none()))

@@ -54,7 +54,7 @@ impl Engine {
             Ok(WrappingKey::establish(&engine.core.world.keychain)?.wrap(id.0.as_bytes(), bytes))
         });
         let content = Content::Wrapped(wrapped.await?);
-        self.execute::<Approval>(origin, id, [Command::Propose { subject, content }]).await?;
+        self.execute::<Approval>(origin, id, [Command::Propose { subject, content: content.into() }]).await?;
         self.lapse_older_drafts(origin).await?;
         self.spawn(self.clone().lapse_when_due(id));
         Ok(id)

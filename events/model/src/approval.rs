@@ -63,7 +63,7 @@ pub enum Command {
     /// `content` is what the reviewer is shown.
     Propose {
         subject: Subject,
-        content: Content,
+        content: Box<Content>,
     },
     Detach,
     Accept,
@@ -132,7 +132,7 @@ impl Aggregate for Approval {
         let fate = self.status.fate(subject.kind());
         let is_late = subject.expires().is_some_and(|expires| expires <= now);
         let event = match command {
-            Command::Propose { content, .. } => sealed(Fact::Proposed { subject }, content),
+            Command::Propose { content, .. } => sealed(Fact::Proposed { subject }, *content),
             Command::Accept | Command::Detach if pending && is_late => {
                 Event::bare(Fact::Lapsed { why: Lapse::Expired })
             }

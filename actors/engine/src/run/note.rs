@@ -43,7 +43,10 @@ impl Context {
         let subject = Subject { caller, vault, target, policy: Policy::Ask, person_only: true };
         let reason = format!("{}: {}", self.start.shape.name, self.step(step).title());
         let intent = Command::BeginWrite { step, approval: id, reason };
-        match journal.begin_write(intent, id, approval::Command::Propose { subject, content }).await {
+        match journal
+            .begin_write(intent, id, approval::Command::Propose { subject, content: content.into() })
+            .await
+        {
             Err(Error::Refused(Refusal::RunStopping)) => return Ok(StepOutcome::Cancelled.into()),
             begun => begun?,
         }
