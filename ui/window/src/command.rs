@@ -24,7 +24,7 @@ pub enum Command {
     ToggleSidebar,
     ToggleAssistant,
     SwitchRightPane,
-    ReviewCommand,
+    NextProposal,
     Appearance(Appearance),
     Zoom(Zoom),
     RetryLog,
@@ -109,7 +109,7 @@ const TABLE: &[(Command, &str, Option<Shortcut>)] = {
         (Workspace(Accept), "Accept the proposed edit", named(PRIMARY, Named::Enter)),
         (Workspace(Reject), "Reject the proposed edit", named(SHIFTED, Named::Backspace)),
         (Workspace(NextReview), "Review the next proposed edit", letter(SHIFTED, 'r')),
-        (Command::ReviewCommand, "Review the next proposed command", None),
+        (Command::NextProposal, "Review the next proposed command", None),
         // These come before the rows whose keys they share, and take them only in a terminal.
         (Terminal(InTerminal::Stop), "Terminal: stop the command", None),
         (Terminal(InTerminal::Copy), "Terminal: copy", letter(IN_TERMINAL, 'c')),

@@ -246,7 +246,7 @@ impl Shell {
             }
             Command::Workflows(command) => return self.run_in_workflows(command),
             Command::SwitchRightPane => return self.switch_right_pane(),
-            Command::ReviewCommand => return self.review_next_command(),
+            Command::NextProposal => return self.review_next_command(),
             Command::OpenVault => match self.agent.as_ref().and_then(Agent::lock) {
                 Some(reason) => self.problem = Some(reason.into()),
                 None => return self.leave(Destination::Welcome),

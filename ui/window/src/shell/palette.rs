@@ -35,7 +35,7 @@ impl Shell {
                 workspace.is_some()
             }
             Command::Terminal(command) => self.is_terminal_showing() && self.right.terminals.offers(command),
-            Command::ReviewCommand => workspace.is_some() && self.waiting_commands().next().is_some(),
+            Command::NextProposal => workspace.is_some() && self.waiting_commands().next().is_some(),
             Command::Workflows(command) => self.offers_in_workflows(command),
             Command::RetryLog => self.overview.unsaved.is_some(),
             Command::OpenVault | Command::ToggleSidebar | Command::ToggleAssistant => workspace.is_some(),

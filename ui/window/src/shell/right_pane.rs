@@ -184,7 +184,7 @@ impl Shell {
     fn dock(&self) -> Option<Element<'_, Message>> {
         let others = self.waiting_commands().filter(|review| Some(review.id) != self.right.docked);
         let others = others.filter(|review| !self.has_card_elsewhere(review)).count();
-        let next = |words| button::ghost(words).on_press(Message::Command(Command::ReviewCommand));
+        let next = |words| button::ghost(words).on_press(Message::Command(Command::NextProposal));
         let Some(review) = self.docked() else {
             let words = if others == 1 {
                 "A command awaits your review.".into()
