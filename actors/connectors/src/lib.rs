@@ -1,6 +1,7 @@
 //! What Daybook uses of the operating system. Connectors know nothing of actors or the log.
 
 pub mod action;
+pub mod agent;
 mod failure;
 pub mod fetch;
 pub mod gmail;

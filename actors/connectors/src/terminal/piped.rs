@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use process_wrap::std::CommandWrap;
+use process_wrap::std::{ChildWrapper, CommandWrap};
 use tokio::sync::mpsc;
 
 use super::{Process, Program};
@@ -34,15 +34,7 @@ impl Program {
 
     /// `input` is all that it can read.
     pub(crate) fn start_fed(&self, input: String) -> io::Result<(Process, Output)> {
-        let mut command = Command::new(&self.path);
-        command.args(&self.arguments).current_dir(&self.folder).env_clear().envs(&self.environment);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut command = CommandWrap::from(command);
-        // In a session of its own it cannot reach our terminal either, and it can be signalled as a group.
-        #[cfg(unix)]
-        command.wrap(process_wrap::std::ProcessSession);
-        let mut child = command.spawn()?;
-
+        let mut child = self.spawn()?;
         let process = Process::new(child.id());
         if let Some(mut pipe) = child.stdin().take().filter(|_| !input.is_empty()) {
             // A program need not read it.
@@ -58,6 +50,17 @@ impl Program {
             waited.report(status);
         });
         Ok((process.clone(), Output { chunks, process }))
+    }
+
+    pub(crate) fn spawn(&self) -> io::Result<Box<dyn ChildWrapper>> {
+        let mut command = Command::new(&self.path);
+        command.args(&self.arguments).current_dir(&self.folder).env_clear().envs(&self.environment);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut command = CommandWrap::from(command);
+        // In a session of its own it cannot reach our terminal either, and it can be signalled as a group.
+        #[cfg(unix)]
+        command.wrap(process_wrap::std::ProcessSession);
+        command.spawn()
     }
 }
 

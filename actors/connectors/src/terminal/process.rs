@@ -24,12 +24,12 @@ pub enum Exit {
 }
 
 impl Process {
-    pub(super) fn new(id: u32) -> Self {
+    pub(crate) fn new(id: u32) -> Self {
         Self { id, exit: watch::Sender::new(None) }
     }
 
     /// Only the first report counts.
-    pub(super) fn report(&self, status: Option<ExitStatus>) {
+    pub(crate) fn report(&self, status: Option<ExitStatus>) {
         let exit = status.and_then(|status| status.code()).map_or(Exit::Killed, Exit::Code);
         self.exit.send_if_modified(|known| known.is_none() && known.replace(exit).is_none());
     }
@@ -62,6 +62,12 @@ impl Process {
             _ = timeout(GRACE, hurry) => group::kill(self.id),
         }
         timeout(GRACE, self.exited()).await.is_ok()
+    }
+
+    pub(crate) fn kill(&self) {
+        if self.exit().is_none() {
+            group::kill(self.id);
+        }
     }
 
     /// What the system does for a terminal that goes away.

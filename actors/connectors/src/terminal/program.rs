@@ -43,10 +43,13 @@ impl Program {
 
     /// With Daybook's own environment.
     pub(crate) fn new(path: &str, arguments: Vec<String>, folder: &Path) -> Self {
-        let environment = std::env::vars_os()
+        Self { path: path.into(), arguments, folder: folder.into(), environment: Self::inherited() }
+    }
+
+    pub(crate) fn inherited() -> BTreeMap<String, String> {
+        std::env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
-            .collect();
-        Self { path: path.into(), arguments, folder: folder.into(), environment }
+            .collect()
     }
 
     fn shell(folder: &Path, arguments: &[&str]) -> Self {
