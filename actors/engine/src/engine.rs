@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use daybook_backends::routes::Router;
+use daybook_connectors::agent::Launcher;
 use daybook_log::Log;
 use daybook_model::{Channel, Digest, Origin, Position, Timestamp, Who};
 use daybook_network::Network;
@@ -63,7 +64,8 @@ pub(crate) struct Core {
 }
 
 impl Engine {
-    pub async fn open(profile: &Path, world: World) -> Result<Self> {
+    pub async fn open(profile: &Path, mut world: World) -> Result<Self> {
+        world.launcher.get_or_insert_with(|| Arc::new(Launcher::of_profile(profile)));
         let (profile, clock) = (profile.to_owned(), world.clock.clone());
         let options = daybook_log::Options { clock: Arc::new(move || clock().0), ..Default::default() };
         let opened = tokio::task::spawn_blocking(move || Log::open(profile, options));

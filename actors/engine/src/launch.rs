@@ -1,11 +1,19 @@
 //! Starting an external agent's process.
 
-use daybook_model::agent::Agent;
+use std::future::{pending, ready};
+use std::time::Duration;
+
+use daybook_connectors::agent::{self, Adapter, Launcher, Node, Prepared, Running};
+use daybook_connectors::terminal::Session;
+use daybook_model::agent::{Agent, TerminalSignIn};
 use daybook_notes::Vault;
 use futures_util::future::BoxFuture;
 use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::time::timeout;
 
-use crate::Engine;
+use crate::{Engine, Result, SetupError, SetupProgress, Standing};
+
+const EXIT_WAIT: Duration = Duration::from_millis(200);
 
 /// A running agent that has not been spoken to yet.
 pub struct Launched {
@@ -24,18 +32,6 @@ pub trait AgentProcess: Send {
     fn end(self: Box<Self>) -> BoxFuture<'static, Option<SetupError>>;
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum SetupProgress {
-    Starting,
-}
-
-/// Why an agent cannot run. Each has its status card.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum SetupError {
-    #[error("{} has not been added. Add it in Settings, under Agents.", .0.label())]
-    NotAdded(Agent),
-}
-
 impl Engine {
     /// Dropping the future abandons the launch.
     pub(crate) async fn launch_agent(
@@ -44,10 +40,104 @@ impl Engine {
         vault: &Vault,
         progress: impl Fn(SetupProgress) + Send + Sync + 'static,
     ) -> Result<Launched, SetupError> {
-        progress(SetupProgress::Starting);
-        match &self.core.world.agents {
-            Some(scripted) => scripted(agent, vault).await,
-            None => Err(SetupError::NotAdded(agent)),
+        if let Some(scripted) = &self.core.world.agents {
+            return scripted(agent, vault).await;
         }
+        let prepared = self.prepare_agent(agent, vault, progress).await?;
+        let agent::Launched { input, output, running } = prepared.launch()?;
+        let version = Adapter::of(agent).version.clone();
+        Ok(Launched { input: Box::new(input), output: Box::new(output), version, process: Box::new(running) })
+    }
+
+    /// Does all that a launch would, short of starting the agent.
+    pub async fn prepare_agent(
+        &self,
+        agent: Agent,
+        vault: &Vault,
+        progress: impl Fn(SetupProgress),
+    ) -> Result<Prepared, SetupError> {
+        self.check_consent(agent, vault).await?;
+        let prepared = self.install_agent(agent, progress).await?;
+        // An install takes long enough for the agent to be removed, or the vault to change.
+        self.check_consent(agent, vault).await?;
+        Ok(prepared)
+    }
+
+    /// Downloads an added agent unless that has been done, and verifies it.
+    pub async fn install_agent(
+        &self,
+        agent: Agent,
+        progress: impl Fn(SetupProgress),
+    ) -> Result<Prepared, SetupError> {
+        self.launcher_of(agent)?.prepare(Adapter::of(agent), &self.transport(), progress).await
+    }
+
+    /// The first half of Repair. The next launch installs the agent afresh.
+    pub async fn quarantine_agent(&self, agent: Agent) -> Result<()> {
+        Ok(self.launcher_of(agent)?.quarantine(Adapter::of(agent)).await?)
+    }
+
+    /// Neither installs nor starts anything but Node's own version check.
+    pub async fn find_node(&self, agent: Agent) -> Result<Node, SetupError> {
+        self.launcher()?.node(Adapter::of(agent)).await
+    }
+
+    /// Fails if it is installed but damaged.
+    pub async fn is_agent_installed(&self, agent: Agent) -> Result<bool> {
+        self.blocking(move |engine| Ok(engine.launcher()?.is_installed(Adapter::of(agent))?)).await
+    }
+
+    /// Runs the agent's own command with what it advertised for signing in. What that prints is only ever in
+    /// the terminal that is returned.
+    pub async fn start_sign_in(
+        &self,
+        agent: Agent,
+        vault: &Vault,
+        method: TerminalSignIn,
+    ) -> Result<Session> {
+        let mut prepared = self.prepare_agent(agent, vault, drop).await?;
+        prepared.program.arguments.extend(method.arguments);
+        prepared.program.environment.extend(method.variables);
+        self.blocking(move |engine| {
+            let session =
+                Session::start(&prepared.program, engine.terminal_size()).map_err(SetupError::from)?;
+            let (process, closing) = (session.process().clone(), engine.core.closing.clone());
+            engine.spawn(async move {
+                let _leased = prepared;
+                closing.run_until_cancelled(process.exited()).await;
+                process.end(ready(())).await;
+                Ok(())
+            });
+            Ok(session)
+        })
+        .await
+    }
+
+    fn launcher_of(&self, agent: Agent) -> Result<&Launcher, SetupError> {
+        match self.overview().settings.standing(agent) {
+            Standing::NotAdded => Err(SetupError::NotAdded(agent)),
+            Standing::Added | Standing::Selected => self.launcher(),
+        }
+    }
+
+    fn launcher(&self) -> Result<&Launcher, SetupError> {
+        self.core
+            .world
+            .launcher
+            .as_deref()
+            .ok_or_else(|| SetupError::System("this profile has no folder".into()))
+    }
+}
+
+impl AgentProcess for Running {
+    fn end(self: Box<Self>) -> BoxFuture<'static, Option<SetupError>> {
+        Box::pin(async move {
+            // One that is dying closes its pipes a moment before its exit is known.
+            if timeout(EXIT_WAIT, self.process().exited()).await.is_ok() {
+                return Some(self.fault().await);
+            }
+            self.process().end(pending()).await;
+            None
+        })
     }
 }

@@ -54,6 +54,10 @@ impl Engine {
         *self.core.terminals.size.lock() = size;
     }
 
+    pub(crate) fn terminal_size(&self) -> Size {
+        *self.core.terminals.size.lock()
+    }
+
     /// While the receiver lives, these commands run without a terminal and their output arrives in it.
     pub fn command_output(&self, audience: Audience) -> mpsc::UnboundedReceiver<CommandOutput> {
         let (sender, receiver) = mpsc::unbounded_channel();

@@ -6,6 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use daybook_backends::routes::Resolved;
 use daybook_connectors::Keychain;
+use daybook_connectors::agent::Launcher;
 use daybook_connectors::fetch::{Internet, SystemInternet};
 use daybook_connectors::terminal::Program;
 use daybook_model::agent::Agent;
@@ -31,6 +32,8 @@ pub struct World {
     pub keychain: Arc<Keychain>,
     /// Answers turns in place of the real providers.
     pub backends: Option<Arc<Backends>>,
+    /// Installs and starts external agents. An engine that is opened on a profile keeps them there by default.
+    pub launcher: Option<Arc<Launcher>>,
     /// Starts external agents in place of the installed ones.
     pub agents: Option<Arc<Agents>>,
     /// Makes an accepted proposal true on disk, given the changes to skip.
@@ -71,6 +74,7 @@ impl Default for World {
             ids: Arc::new(Uuid::new_v4),
             keychain: Arc::new(Keychain::native()),
             backends: None,
+            launcher: None,
             agents: None,
             write_note: Arc::new(crate::approval::write_to_vault),
             prepare_command: Arc::new(Ok),

@@ -2,6 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Said wherever the user agrees to an agent.
+pub const NOT_SANDBOXED: &str =
+    "An agent is not sandboxed. It runs as you, and can use your files, programs and network without asking.";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Agent {

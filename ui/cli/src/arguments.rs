@@ -12,6 +12,7 @@ use daybook_model::route::Route;
 use serde::{Deserialize, Serialize};
 
 use crate::commands::action::ActionCommand;
+use crate::commands::agent::AgentCommand;
 use crate::commands::gmail::GmailCommand;
 
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 failed, 2 wrong usage, 3 waiting for a decision.";
@@ -44,7 +45,7 @@ pub enum Command {
     /// Read the log, without taking the profile
     #[command(subcommand)]
     Log(LogCommand),
-    /// Check the log, the keychain and each route
+    /// Check the log, the keychain, each route, Node.js and each agent
     Doctor,
 }
 
@@ -81,6 +82,9 @@ pub enum Owned {
     /// Saved conversations
     #[command(subcommand)]
     Thread(ThreadCommand),
+    /// The coding agents that can answer in place of a model
+    #[command(subcommand)]
+    Agent(AgentCommand),
     /// The custom actions that workflows can use
     #[command(subcommand)]
     Action(ActionCommand),

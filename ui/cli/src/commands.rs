@@ -1,6 +1,7 @@
 //! One module for each command, or family of them.
 
 pub mod action;
+pub mod agent;
 pub mod ask;
 pub mod doctor;
 pub mod gmail;

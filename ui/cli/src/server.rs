@@ -10,7 +10,7 @@ use tokio::sync::{Mutex, Notify, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use crate::arguments::{HistoryCommand, Owned, ThreadCommand, WorkflowCommand};
-use crate::commands::{action, ask, doctor, gmail, mcp, note, policy, review, thread, workflow};
+use crate::commands::{action, agent, ask, doctor, gmail, mcp, note, policy, review, thread, workflow};
 use crate::console::Console;
 use crate::protocol::{Exit, FromOwner, Job, Task, ToOwner, VERSION};
 use crate::render::{self, Paint};
@@ -106,6 +106,7 @@ async fn run(engine: &Engine, task: Task, console: &Console) -> anyhow::Result<E
         Task::Command(Owned::Ask(arguments)) => return ask::run(engine, arguments, console).await,
         Task::Command(Owned::Pending) => review::pending(engine, console).await,
         Task::Command(Owned::Action(command)) => action::run(engine, command, console).await?,
+        Task::Command(Owned::Agent(command)) => agent::run(engine, command, console).await?,
         Task::Command(Owned::Gmail(command)) => gmail::run(engine, command, console).await?,
         Task::Command(Owned::Approve { id }) => return review::approve(engine, &id, console).await,
         Task::Command(Owned::Reject { id }) => review::reject(engine, &id, console).await?,
@@ -131,6 +132,7 @@ impl Task {
                 | Self::Command(
                     Owned::Pending
                         | Owned::Action(action::ActionCommand::List)
+                        | Owned::Agent(agent::AgentCommand::List)
                         | Owned::Gmail(gmail::GmailCommand::Status)
                         | Owned::Policy { ceiling: None, .. }
                         | Owned::Workflow(

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use daybook_model::agent::Agent;
 use serde::Deserialize;
 
 /// The npm package through which an agent speaks ACP.
 #[derive(Debug, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Adapter {
-    pub id: String,
-    pub name: String,
+    pub agent: Agent,
     pub package: String,
     pub version: String,
     pub executable: String,
@@ -32,16 +32,13 @@ struct Registry {
     agents: Vec<Adapter>,
 }
 
-static REGISTRY: LazyLock<Registry> =
-    LazyLock::new(|| toml::from_str(include_str!("../../agents.toml")).expect("the bundled registry is valid"));
+static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../agents.toml")).expect("the bundled registry is valid")
+});
 
 impl Adapter {
-    pub fn all() -> &'static [Self] {
-        &REGISTRY.agents
-    }
-
-    pub fn find(id: &str) -> Option<&'static Self> {
-        Self::all().iter().find(|adapter| adapter.id == id)
+    pub fn of(agent: Agent) -> &'static Self {
+        REGISTRY.agents.iter().find(|adapter| adapter.agent == agent).expect("the registry lists every agent")
     }
 
     /// The package and its exact version, as npm writes them.

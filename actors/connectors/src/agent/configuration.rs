@@ -28,7 +28,8 @@ impl VaultConfiguration {
     pub fn read(vault: &Path) -> Result<Option<Self>, SetupError> {
         let roots = NAMES.iter().map(|name| vault.join(name)).filter(|root| root.exists());
         // An agent follows links too. What cannot be opened, it cannot load either.
-        let entries = roots.flat_map(|root| WalkDir::new(root).follow_links(true).sort_by_file_name()).flatten();
+        let entries =
+            roots.flat_map(|root| WalkDir::new(root).follow_links(true).sort_by_file_name()).flatten();
         let (mut files, mut digest) = (Vec::new(), blake3::Hasher::new());
         for (count, entry) in entries.enumerate() {
             if count == ENTRIES_MAX {
@@ -54,6 +55,9 @@ impl fmt::Display for VaultConfiguration {
 }
 
 fn contents(file: &Path, metadata: &Metadata) -> blake3::Hash {
-    let bytes = (metadata.is_file() && metadata.len() <= HASHED_BYTES_MAX).then(|| fs::read(file).ok()).flatten();
-    blake3::hash(&bytes.unwrap_or_else(|| format!("{} {:?}", metadata.len(), metadata.modified().ok()).into()))
+    let bytes =
+        (metadata.is_file() && metadata.len() <= HASHED_BYTES_MAX).then(|| fs::read(file).ok()).flatten();
+    blake3::hash(
+        &bytes.unwrap_or_else(|| format!("{} {:?}", metadata.len(), metadata.modified().ok()).into()),
+    )
 }

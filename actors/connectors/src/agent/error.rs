@@ -2,22 +2,24 @@
 
 use std::io;
 
+use daybook_model::agent::Agent;
+
 use super::{Node, VaultConfiguration};
 
 /// Its text is for the user, who has just been shown which agent this is.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SetupError {
-    #[error("This agent has not been added. Add it in Settings → Agents, or with `daybook agent add`.")]
-    NotAdded,
-    #[error("This agent has not been selected since it was added. Choose it in Run with, or name it with --with.")]
-    NotSelected,
+    #[error("{} has not been added. Add it in Settings → Agents, or with `daybook agent add {}`.", .0.label(), .0.id())]
+    NotAdded(Agent),
+    #[error("{} has not been selected since it was added. Choose it in Run with, or pass --with {}.", .0.label(), .0.id())]
+    NotSelected(Agent),
     #[error("This vault carries agent configuration that can run code: {0}. Look it over, then allow it.")]
     Unreviewed(VaultConfiguration),
     #[error("The agent configuration in this vault cannot be checked: {0}.")]
     Uncheckable(String),
     #[error("Node.js was not found on your PATH. Install Node.js {needed} or newer, then try again.")]
     NodeMissing { needed: u32 },
-    #[error("This agent needs Node.js {needed} or newer, and {} is {}. Update it, then try again.", .found.path, .found.version)]
+    #[error("Node.js {needed} or newer is needed, and {} is {}. Update it, then try again.", .found.path, .found.version)]
     NodeTooOld { needed: u32, found: Node },
     #[error("npm was not found on your PATH. Install Node.js together with npm, then try again.")]
     NpmMissing,

@@ -72,7 +72,8 @@ fn arguments(adapter: &Adapter, generation: &Path) -> Vec<String> {
         format!("--globalconfig={}", scratch.join("global.npmrc").display()),
         format!("--registry={REGISTRY}"),
     ];
-    arguments.extend(adapter.package.split_once('/').map(|(scope, _)| format!("--{scope}:registry={REGISTRY}")));
+    arguments
+        .extend(adapter.package.split_once('/').map(|(scope, _)| format!("--{scope}:registry={REGISTRY}")));
     arguments.extend(OPTIONS.map(String::from));
     arguments
 }
@@ -93,7 +94,9 @@ async fn follow(adapter: &Adapter, modules: PathBuf, report: impl Fn(Progress)) 
         let files = WalkDir::new(&modules);
         let weigh = || Ok(files.into_iter().filter_map(|file| Some(file.ok()?.metadata().ok()?.len())).sum());
         match blocking::<u64>(weigh).await {
-            Ok(bytes) => report(Progress::Installing { percent: (bytes * 100 / (adapter.megabytes << 20)).min(99) as u8 }),
+            Ok(bytes) => report(Progress::Installing {
+                percent: (bytes * 100 / (adapter.megabytes << 20)).min(99) as u8,
+            }),
             Err(error) => return error,
         }
     }
@@ -103,8 +106,14 @@ fn cause(complaint: &str, transport: &Transport) -> String {
     let lines = complaint.lines().map(|line| line.trim_start_matches("npm error").trim());
     let said = lines.filter(|line| !line.is_empty()).take(CAUSE_LINES_MAX).collect::<Vec<_>>().join("\n");
     let advice = match transport {
-        Transport { proxy: None, ca_file: None } => "If this network needs a proxy or a CA file, set it in Settings.",
+        Transport { proxy: None, ca_file: None } => {
+            "If this network needs a proxy or a CA file, set it in Settings."
+        }
         _ => "Check the proxy and CA file in Settings.",
     };
-    if said.is_empty() { "npm stopped before it had finished.".into() } else { format!("{advice} npm said:\n{said}") }
+    if said.is_empty() {
+        "npm stopped before it had finished.".into()
+    } else {
+        format!("{advice} npm said:\n{said}")
+    }
 }

@@ -1,7 +1,7 @@
 //! From an entry in the registry to a running process.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 use daybook_network::Transport;
 use parking_lot::Mutex;
@@ -42,7 +42,9 @@ pub enum Progress {
     CheckingNode,
     /// Another conversation or process is installing the same agent.
     Waiting,
-    Installing { percent: u8 },
+    Installing {
+        percent: u8,
+    },
 }
 
 /// A verified install, which stays on disk for as long as this lives.
@@ -77,7 +79,9 @@ impl Launcher {
     /// A Node that can run the agent.
     pub async fn node(&self, adapter: &Adapter) -> Result<Node, SetupError> {
         let known = self.node.lock().clone();
-        if let Some(node) = known.filter(|node| node.is_at_least(adapter.node_min) && Path::new(&node.path).exists()) {
+        if let Some(node) =
+            known.filter(|node| node.is_at_least(adapter.node_min) && Path::new(&node.path).exists())
+        {
             return Ok(node);
         }
         // Looking creates nothing, and the folder may not be there yet.
@@ -115,7 +119,8 @@ impl Launcher {
         }
         let (executable, lease) = blocking(move || {
             cache.reclaim();
-            let receipt = Receipt::read(&generation).ok_or(SetupError::Damaged("It has no receipt.".into()))?;
+            let receipt =
+                Receipt::read(&generation).ok_or(SetupError::Damaged("It has no receipt.".into()))?;
             Ok((receipt.verify(adapter, &generation)?, cache.lease(&generation)?))
         })
         .await?;
@@ -125,11 +130,14 @@ impl Launcher {
         environment.extend(adapter.values.clone());
         environment.extend(environment::way_out(transport, adapter.ca_variable.as_deref()));
         if let Some(name) = &adapter.identity_variable {
-            let identity = self.private_folder(&[IDENTITY_FOLDER, &adapter.id])?;
+            let identity = self.private_folder(&[IDENTITY_FOLDER, adapter.agent.id()])?;
             environment.insert(name.clone(), identity.display().to_string());
         }
         let arguments = [&[executable.display().to_string()], &adapter.arguments[..]].concat();
-        Ok(Prepared { program: Program { path: node.path, arguments, folder: working, environment }, _lease: lease })
+        Ok(Prepared {
+            program: Program { path: node.path, arguments, folder: working, environment },
+            _lease: lease,
+        })
     }
 
     /// Sets the current install aside, so that the agent is next prepared from nothing. Its sign-in stays.
@@ -144,7 +152,7 @@ impl Launcher {
     }
 
     fn cache_folder(&self, adapter: &Adapter) -> PathBuf {
-        self.folder.join(CACHE_FOLDER).join(&adapter.id)
+        self.folder.join(CACHE_FOLDER).join(adapter.agent.id())
     }
 
     fn private_folder(&self, names: &[&str]) -> Result<PathBuf, SetupError> {
@@ -154,6 +162,16 @@ impl Launcher {
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(&folder)?;
         Ok(folder)
+    }
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::CheckingNode => out.write_str("Checking Node.js"),
+            Self::Waiting => out.write_str("Waiting for another install of it to finish"),
+            Self::Installing { percent } => write!(out, "Installing: {percent}%"),
+        }
     }
 }
 

@@ -37,7 +37,8 @@ impl Node {
         let own = platform.get("PATH").cloned();
         // A relative entry would mean whichever folder a program works in, such as the vault.
         let folders = login.iter().chain(&own).flat_map(split_paths);
-        let folders: Vec<PathBuf> = folders.filter(|folder| folder.is_absolute() && folder.is_dir()).collect();
+        let folders: Vec<PathBuf> =
+            folders.filter(|folder| folder.is_absolute() && folder.is_dir()).collect();
 
         let mut problem = None;
         for path in on_path(&distinct(folders.clone()), NODE) {
@@ -104,13 +105,22 @@ async fn version(query: &Program) -> Result<(String, u32), SetupError> {
         .map_err(|_| failed(format!("did not answer within {} seconds", PROBE_TIME_MAX.as_secs())))?
         .map_err(|error| failed(format!("could not be started: {error}")))?;
     if finished.exit != Exit::Code(0) {
-        return Err(failed(format!("failed: {}", finished.complaint.lines().next().unwrap_or("no reason given"))));
+        return Err(failed(format!(
+            "failed: {}",
+            finished.complaint.lines().next().unwrap_or("no reason given")
+        )));
     }
     let parse = |line: &str| {
         let major = line.trim_start_matches('v').split_once('.')?.0.parse().ok()?;
         Some((line.to_owned(), major))
     };
-    finished.answer.lines().rev().map(str::trim).find_map(parse).ok_or_else(|| failed("gave no version".into()))
+    finished
+        .answer
+        .lines()
+        .rev()
+        .map(str::trim)
+        .find_map(parse)
+        .ok_or_else(|| failed("gave no version".into()))
 }
 
 fn on_path(folders: &[PathBuf], name: &str) -> Vec<PathBuf> {

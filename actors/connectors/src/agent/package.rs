@@ -33,7 +33,10 @@ impl Receipt {
     pub fn verify(&self, adapter: &Adapter, generation: &Path) -> Result<PathBuf, SetupError> {
         let executable = executable(adapter, generation)?;
         if hash(&executable)? != self.executable_hash {
-            return Err(SetupError::Damaged(format!("{} has changed since it was installed.", adapter.entry)));
+            return Err(SetupError::Damaged(format!(
+                "{} has changed since it was installed.",
+                adapter.entry
+            )));
         }
         Ok(executable)
     }
@@ -65,5 +68,8 @@ fn read(file: &Path) -> Result<Vec<u8>, SetupError> {
 }
 
 fn unreadable(file: &Path, cause: impl std::fmt::Display) -> SetupError {
-    SetupError::Damaged(format!("{} cannot be read: {cause}.", file.file_name().unwrap_or_default().display()))
+    SetupError::Damaged(format!(
+        "{} cannot be read: {cause}.",
+        file.file_name().unwrap_or_default().display()
+    ))
 }

@@ -68,7 +68,11 @@ impl Tree {
             () = silent => {}
         }
         let exit = tree.process.exited().await;
-        Ok(Finished { exit, answer: String::from_utf8_lossy(&answer).into(), complaint: tree.complaint().await })
+        Ok(Finished {
+            exit,
+            answer: String::from_utf8_lossy(&answer).into(),
+            complaint: tree.complaint().await,
+        })
     }
 
     /// The last that it wrote to standard error.

@@ -11,7 +11,7 @@ use daybook_model::{ApprovalId, ConversationId, Draft, Refusal, TurnId};
 use daybook_projections::{Part, Transcript, TurnView};
 use serde_json::json;
 
-use super::{find_note, review, terminal, thread};
+use super::{agent, find_note, review, terminal, thread};
 use crate::arguments;
 use crate::console::Console;
 use crate::protocol::Exit;
@@ -26,6 +26,7 @@ pub async fn run(engine: &Engine, arguments: arguments::Ask, console: &Console) 
     let notes =
         arguments.notes.iter().map(|typed| Ok(find_note(&vault, &console.folder, typed)?.to_string()));
     let notes = notes.collect::<anyhow::Result<_>>()?;
+    agent::get_ready(engine, arguments.route.as_ref(), &vault, console).await?;
     let images = attach(engine, feed.current().id, &arguments.images, console).await?;
     let draft = Draft { text: arguments.prompt, notes, images, ..Draft::default() };
     let ask = Ask {

@@ -3,9 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
-use daybook_engine::{Engine, Readiness};
+use daybook_engine::{Adapter, Engine, Error, Readiness, SetupError, Standing};
 use daybook_log::Reader;
 use daybook_model::Channel;
+use daybook_model::agent::Agent;
 use daybook_model::route::{Provider, Route};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -64,7 +65,37 @@ pub async fn check_routes(engine: &Engine, console: &Console) {
         Ok(readiness) => Check::new("gmail", Status::Unavailable, readiness.describe()),
         Err(error) => Check::new("gmail", Status::Unavailable, error),
     });
+    checks.extend(check_agents(engine).await);
     console.output(json!(checks).to_string());
+}
+
+async fn check_agents(engine: &Engine) -> Vec<Check> {
+    let easiest = Agent::ALL.into_iter().min_by_key(|agent| Adapter::of(*agent).node_min);
+    let node = engine.find_node(easiest.expect("there are agents")).await;
+    let mut checks = vec![match &node {
+        Ok(node) => Check::new("node", Status::Ok, format!("{} is {}.", node.path, node.version)),
+        Err(error) => Check::new("node", Status::Unavailable, error),
+    }];
+    for agent in Agent::ALL {
+        let (status, detail) = match check_agent(engine, agent).await {
+            Ok(detail) => (Status::Ok, detail),
+            Err(error @ Error::Setup(SetupError::Damaged(_))) => {
+                (Status::Failed, format!("{error} Run `daybook agent repair {}`.", agent.id()))
+            }
+            Err(error) => (Status::Unavailable, error.to_string()),
+        };
+        checks.push(Check::new(&format!("agent {}", agent.id()), status, detail));
+    }
+    checks
+}
+
+async fn check_agent(engine: &Engine, agent: Agent) -> daybook_engine::Result<String> {
+    if engine.overview().settings.standing(agent) == Standing::NotAdded {
+        return Err(SetupError::NotAdded(agent).into());
+    }
+    let state = if engine.is_agent_installed(agent).await? { "is installed" } else { "will be downloaded" };
+    let node = engine.find_node(agent).await?;
+    Ok(format!("{} {state}, and runs on Node.js {}.", Adapter::of(agent).pin(), node.version))
 }
 
 fn check_log(profile: &Path) -> anyhow::Result<Check> {
@@ -91,6 +122,6 @@ impl Check {
             Status::Unavailable => "unavailable",
             Status::Failed => "FAILED",
         };
-        format!("{:<16} {status:<12} {}\n", self.name, render::plain(&self.detail))
+        format!("{:<18} {status:<12} {}\n", self.name, render::plain(&self.detail))
     }
 }
