@@ -2,6 +2,7 @@
 //!
 //! Projections never read a clock, disk or network.
 
+mod continuation;
 mod export;
 mod history;
 mod leases;

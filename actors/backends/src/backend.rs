@@ -7,6 +7,8 @@ use daybook_model::image_lease::Picture;
 use futures_util::future::BoxFuture;
 use tokio_util::sync::CancellationToken;
 
+use crate::acp::AgentHost;
+
 pub trait Backend: Send + Sync {
     /// Runs one turn to its end, tool calls included.
     ///
@@ -25,6 +27,11 @@ pub trait Host: Send + Sync {
 
     /// May wait for as long as a person takes to review, and returns promptly on Stop.
     fn call_tool(&self, call: ToolCall) -> BoxFuture<'_, ToolResult>;
+
+    /// Only a conversation's turn can host an external agent.
+    fn for_agent(&self) -> Option<&dyn AgentHost> {
+        None
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,5 +1,6 @@
 //! Whatever answers a turn. Backends know nothing of actors, the log or the keychain.
 
+pub mod acp;
 mod backend;
 mod builtin;
 pub mod catalog;

@@ -1,4 +1,6 @@
-//! Tools for any MCP client, over standard input and output.
+//! Tools for any MCP client, over standard input and output or over HTTP.
+
+mod http;
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -16,14 +18,19 @@ use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_util::sync::CancellationToken;
 
+pub use self::http::HttpServer;
 use crate::{ToolCall, ToolDefinition, ToolResult};
 
 /// Clients give up on a silent call, and a review takes as long as a person does.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(15);
 
+const INSTRUCTIONS: &str = "These tools read and edit a folder of Markdown notes. Read a note with \
+    read_note_blocks before you change it with edit_blocks. The user reviews each change and command: the status \
+    `pending` means that it awaits their decision in Daybook, so do not propose it again.";
+
+#[derive(Clone)]
 pub struct McpServer {
     tools: Vec<Tool>,
-    instructions: String,
     runner: Arc<dyn ToolRunner>,
     pub(crate) progress_interval: Duration,
 }
@@ -38,13 +45,9 @@ pub trait ToolRunner: Send + Sync {
 pub struct McpError(String);
 
 impl McpServer {
-    pub fn new(
-        tools: &[ToolDefinition],
-        instructions: impl Into<String>,
-        runner: Arc<dyn ToolRunner>,
-    ) -> Self {
+    pub fn new(tools: &[ToolDefinition], runner: Arc<dyn ToolRunner>) -> Self {
         let tools = tools.iter().map(describe).collect();
-        Self { tools, instructions: instructions.into(), runner, progress_interval: PROGRESS_INTERVAL }
+        Self { tools, runner, progress_interval: PROGRESS_INTERVAL }
     }
 
     /// Serves until the client closes standard input. Nothing else may write to standard output meanwhile.
@@ -83,7 +86,7 @@ impl ServerHandler for McpServer {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("daybook", env!("CARGO_PKG_VERSION")))
-            .with_instructions(&self.instructions)
+            .with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(

@@ -131,7 +131,7 @@ impl Engine {
         self.review_when(id, |review| !matches!(review.status(), Status::Accepted { .. })).await
     }
 
-    async fn apply_policy(&self, id: ApprovalId) -> Result<()> {
+    pub(crate) async fn apply_policy(&self, id: ApprovalId) -> Result<()> {
         let review = self.review(id).await?;
         let Some(least) = review.subject.least_policy().filter(|_| review.awaits_policy()) else {
             return Ok(());

@@ -62,7 +62,9 @@ impl Engine {
         self.update_consents(|consents| {
             consents.agents.remove(agent.id());
         })
-        .await
+        .await?;
+        self.end_connections(|_, connected| connected == agent).await;
+        Ok(())
     }
 
     /// The vault's agent configuration, unless it has none or is allowed as it is now.

@@ -96,6 +96,7 @@ impl Engine {
         let own = |caller: Caller| caller.conversation() == Some(id);
         self.force_stop(id).await?;
         self.transcript(id).await?.idle().await;
+        self.disconnect_agent(id).await;
         // A write or a command that is under way may yet need the key.
         for review in self.overview().inbox.unsettled().filter(|review| own(review.subject.caller)) {
             self.carried_out(review.id).await?;

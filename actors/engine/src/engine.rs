@@ -17,6 +17,7 @@ use uuid::Uuid;
 
 use crate::action::PreparedActions;
 use crate::actor::Actors;
+use crate::agent::Agents;
 use crate::conversation::ThreadList;
 use crate::feeds::Feeds;
 use crate::image::Images;
@@ -42,6 +43,7 @@ pub(crate) struct Core {
     pub actors: Actors,
     pub feeds: Feeds,
     pub turns: Turns,
+    pub agents: Agents,
     pub images: Images,
     pub terminals: Terminals,
     pub runs: Runs,
@@ -83,6 +85,7 @@ impl Engine {
             actors: Actors::start().await?,
             feeds: Feeds::default(),
             turns: Turns::default(),
+            agents: Agents::default(),
             images: Images::default(),
             terminals: Terminals::default(),
             runs: Runs::default(),

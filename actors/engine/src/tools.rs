@@ -42,7 +42,15 @@ pub struct Answer {
 }
 
 pub fn definitions(access: &Access) -> Vec<ToolDefinition> {
-    let definitions = tools::definitions(access).into_iter().map(|tool| ToolDefinition {
+    with_terminal(tools::definitions(access), access)
+}
+
+pub(crate) fn every_definition() -> Vec<ToolDefinition> {
+    with_terminal(tools::every_definition(), &Access::default())
+}
+
+fn with_terminal(note_tools: Vec<tools::Definition>, access: &Access) -> Vec<ToolDefinition> {
+    let definitions = note_tools.into_iter().map(|tool| ToolDefinition {
         name: tool.name,
         description: tool.description,
         schema: tool.schema,
@@ -95,9 +103,7 @@ impl Engine {
         asker: Asker,
     ) -> Answer {
         let is_narrowed = access.scope != Scope::Vault;
-        // A folder may have been hidden, or a hidden one moved, since the caller began.
-        let (owned, hidden) = (vault.clone(), self.overview().settings.access().hidden);
-        let access = Access { hidden, ..access.clone() };
+        let (owned, access) = (vault.clone(), self.with_hidden_folders(access));
         match self.blocking(move |_| Ok(run(&owned, &access, &call))).await {
             Ok(ControlFlow::Break(answer)) => answer,
             // A new note is outside what the user attached, so only a person can allow it.
@@ -107,6 +113,11 @@ impl Engine {
             Ok(ControlFlow::Continue(request)) => self.answer(vault, request, asker).await,
             Err(error) => Answer::failed(error),
         }
+    }
+
+    /// A folder may have been hidden, or a hidden one moved, since the caller began.
+    pub(crate) fn with_hidden_folders(&self, access: &Access) -> Access {
+        Access { hidden: self.overview().settings.access().hidden, ..access.clone() }
     }
 
     async fn answer(&self, vault: &Vault, request: Request, asker: Asker) -> Answer {
@@ -124,7 +135,7 @@ impl Engine {
 }
 
 impl Answer {
-    fn new(text: String, summary: impl Into<String>) -> Self {
+    pub(crate) fn new(text: String, summary: impl Into<String>) -> Self {
         Self { result: ToolResult { text, is_error: false }, summary: summary.into() }
     }
 

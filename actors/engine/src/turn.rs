@@ -1,6 +1,6 @@
 //! Sending a prompt, and stopping the turn that answers it.
 
-mod context;
+pub(crate) mod context;
 mod host;
 mod queue;
 
@@ -8,10 +8,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use daybook_backends::catalog;
-use daybook_backends::routes::ProviderVariables;
+use daybook_backends::routes::{ProviderVariables, Resolved};
 use daybook_model::chat::Usage;
 use daybook_model::conversation::{self, Conversation};
 use daybook_model::image_lease::Budget;
+use daybook_model::preset::{Authority, Behaviour};
 use daybook_model::profile::Policy;
 use daybook_model::route::{Answerer, Route};
 use daybook_model::terminal_command::Stop;
@@ -21,8 +22,9 @@ use daybook_notes::Vault;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use crate::agent::AgentTurn;
 use crate::{Engine, Error, Result};
-use host::Plan;
+use host::{Answering, Plan};
 
 pub const PROMPT_BYTES_MAX: usize = 1 << 20;
 pub const ATTACHED_NOTES_MAX: usize = 50;
@@ -95,16 +97,20 @@ impl Engine {
         }
     }
 
-    /// Ends the running turn and its commands without waiting for them. What was on screen is saved, and kept from
+    /// Ends the running turn, its commands and its agent without waiting for their answer. What was on screen is saved, and kept from
     /// the model.
     pub async fn force_stop(&self, conversation: ConversationId) -> Result<()> {
         self.stop(conversation).await?;
         self.stop_commands(|caller| caller.conversation() == Some(conversation), Stop::Forced);
-        let running = self.core.turns.running.lock();
-        running
-            .values()
-            .filter(|plan| plan.conversation == conversation)
-            .for_each(|plan| plan.force_stop.cancel());
+        let running = self.core.turns.running.lock().clone();
+        let mut has_agent = false;
+        for plan in running.into_values().filter(|plan| plan.conversation == conversation) {
+            plan.force_stop.cancel();
+            has_agent |= matches!(plan.answering, Answering::Agent(_));
+        }
+        if has_agent {
+            self.end_connections(|connected, _| connected == conversation).await;
+        }
         Ok(())
     }
 
@@ -134,19 +140,38 @@ impl Engine {
         if feed.live.sender.borrow().damaged {
             return Err(Error::Damaged);
         }
-        let route = ask.route.unwrap_or_else(|| overview.settings.route());
-        let resolved = self.resolve_route(&route, &ask.variables).await?;
-        catalog::check_images(resolved.provider, &resolved.model, &ask.draft.images).map_err(Error::input)?;
+        let (answerer, model, answering) =
+            match ask.route.clone().unwrap_or_else(|| overview.settings.route()) {
+                Route::Agent { agent, model } => {
+                    let transcript = feed.live.sender.borrow();
+                    let authority = Authority::new(policy, overview.authority(&transcript).behaviour);
+                    // The default of a new thread is kept as its choice, since it is never applied again.
+                    let is_default =
+                        transcript.behaviour.is_none() && authority.behaviour == Behaviour::Unrestricted;
+                    begin.extend(
+                        is_default
+                            .then_some(conversation::Command::SetBehaviour(Some(Behaviour::Unrestricted))),
+                    );
+                    let turn = AgentTurn { agent, model, authority };
+                    let offer = overview.agent(ask.conversation).and_then(|state| state.offer.as_ref());
+                    (Answerer::Agent(agent), turn.foresee(offer, &ask.draft)?, Answering::Agent(turn))
+                }
+                route => {
+                    let Resolved { provider, model, backend } =
+                        self.resolve_route(&route, &ask.variables).await?;
+                    catalog::check_images(provider, &model, &ask.draft.images).map_err(Error::input)?;
+                    (Answerer::Provider(provider), model, Answering::Model(backend))
+                }
+            };
         let (vault, draft) = (ask.vault.clone(), ask.draft.clone());
         let context = self.blocking(move |_| context::gather(&vault, &draft, &overview.settings)).await?;
 
         let subject = if ask.draft.text.trim().is_empty() { "Image" } else { &ask.draft.text };
         begin.push(conversation::Command::BeginTurn { turn, prompt: subject.to_owned() });
-        let prompt =
-            Arc::new(Prompt { draft: ask.draft, model: resolved.model, context: context.text.clone() });
+        let prompt = Arc::new(Prompt { draft: ask.draft, model, context: context.text.clone() });
         let start = Command::Start {
             conversation: ask.conversation,
-            answerer: Answerer::Provider(resolved.provider),
+            answerer,
             prompt: prompt.clone(),
             copy_of: None,
         };
@@ -155,13 +180,14 @@ impl Engine {
         transaction.decide::<Turn>(turn, [start]).await?;
         self.send_images(&mut transaction, ask.conversation, turn, &prompt).await?;
 
-        let shown = self.show(&feed, resolved.provider, &prompt)?;
+        let shown = self.show(&feed, answerer, &prompt)?;
         let plan = Plan {
             conversation: ask.conversation,
             feed,
             vault: ask.vault,
-            access: context.access(shown.has_images()),
-            backend: resolved.backend,
+            // An agent has tools of its own, so narrowing ours would only send it around them.
+            access: context.access(shown.has_images() && matches!(answering, Answering::Model(_))),
+            answering,
             prompt,
             shown,
             policy,

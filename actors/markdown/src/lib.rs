@@ -14,7 +14,7 @@ mod revert;
 mod snapshots;
 mod table;
 
-pub use edit::{create, operations_schema, replace_selection};
+pub use edit::{create, operations_schema, replace_selection, rewrite};
 pub use limits::{NOTE_BYTES_MAX, NOTE_LINES_MAX};
 pub use note::frontmatter::range as frontmatter_range;
 pub use page::{ListedBlock, Page};

@@ -37,7 +37,7 @@ impl Client {
     async fn connect() -> Self {
         let gave_up = CancellationToken::new();
         let tools = [tool("read", true), tool("refuse", false), tool("write", false)];
-        let mut server = McpServer::new(&tools, "Notes.", Arc::new(Runner { gave_up: gave_up.clone() }));
+        let mut server = McpServer::new(&tools, Arc::new(Runner { gave_up: gave_up.clone() }));
         server.progress_interval = Duration::from_millis(5);
         let ((input, server_input), (server_output, output)) = (duplex(1 << 16), duplex(1 << 16));
         let server = tokio::spawn(server.serve_streams(server_input, server_output));

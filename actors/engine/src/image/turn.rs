@@ -6,7 +6,7 @@ use std::sync::Arc;
 use daybook_backends::catalog;
 use daybook_model::chat::{Exchange, FailureKind};
 use daybook_model::image_lease::{Command, Data, Picture, Reason, Status};
-use daybook_model::route::Provider;
+use daybook_model::route::Answerer;
 use daybook_model::turn::Outcome;
 use daybook_model::{ConversationId, ImageId, Prompt, Refusal, TurnId};
 use daybook_projections::History;
@@ -34,7 +34,7 @@ pub(crate) struct Shown {
 
 impl Engine {
     /// Call this while holding the conversation, so that its history cannot change before the turn starts.
-    pub(crate) fn show(&self, feed: &TranscriptFeed, provider: Provider, prompt: &Prompt) -> Result<Shown> {
+    pub(crate) fn show(&self, feed: &TranscriptFeed, answerer: Answerer, prompt: &Prompt) -> Result<Shown> {
         let leases = self.overview().images;
         let conversation = feed.live.sender.borrow().id;
         let encoded = |id| {
@@ -47,6 +47,11 @@ impl Engine {
             pictures
                 .push(Picture { image, data: Data::Encoded(encoded(image.id).ok_or(Refusal::ImageGone)?) });
         }
+
+        // An external agent keeps its own history.
+        let Answerer::Provider(provider) = answerer else {
+            return Ok(Shown { history: Vec::new(), pictures });
+        };
 
         // A retried turn brings the same image again, and once is enough.
         let mut seen: HashSet<ImageId> = prompt.draft.images.iter().map(|image| image.id).collect();

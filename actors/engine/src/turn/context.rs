@@ -83,7 +83,7 @@ pub(super) fn instructions(now: Timestamp, has_images: bool) -> String {
     )
 }
 
-pub(super) fn message(prompt: &Prompt) -> String {
+pub(crate) fn message(prompt: &Prompt) -> String {
     match prompt.context.as_str() {
         "" => prompt.draft.text.clone(),
         context => format!("Attached by the user:\n{context}\n\n{}", prompt.draft.text),

@@ -1,9 +1,12 @@
 //! Runs a turn outside its actor's mailbox, and reports what happens back as commands.
 
+mod agent;
+
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
+use daybook_backends::acp::AgentHost;
 use daybook_backends::{Backend, Finish, Host, ToolCall, ToolResult, TurnRequest, Update};
 use daybook_model::approval::Caller;
 use daybook_model::chat::{Failure, FailureKind, Usage};
@@ -19,6 +22,8 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use super::{End, context};
+use crate::agent::AgentTurn;
+use crate::agent::files::Files;
 use crate::image::{REFUSED_NOTICE, Shown};
 use crate::tools::{Answer, Asker};
 use crate::{CrashPoint, Engine, Result, TranscriptFeed};
@@ -31,13 +36,18 @@ pub(super) struct Plan {
     pub feed: TranscriptFeed,
     pub vault: Vault,
     pub access: Access,
-    pub backend: Arc<dyn Backend>,
+    pub answering: Answering,
     pub prompt: Arc<Prompt>,
     pub shown: Shown,
     pub policy: Policy,
     pub unattended: CancellationToken,
     pub stop: CancellationToken,
     pub force_stop: CancellationToken,
+}
+
+pub(super) enum Answering {
+    Model(Arc<dyn Backend>),
+    Agent(AgentTurn),
 }
 
 struct TurnHost {
@@ -48,9 +58,10 @@ struct TurnHost {
     /// Shown, and not yet saved.
     unsaved: Mutex<Vec<Command>>,
     usage: Mutex<Usage>,
-    calls: Mutex<usize>,
-    /// Held from taking `unsaved` until it is durable, which keeps checkpoints in order.
-    saving: tokio::sync::Mutex<()>,
+    files: Arc<Files>,
+    /// Held from taking `unsaved` until it is durable, which keeps checkpoints in order. It counts the
+    /// tool calls that are saved.
+    saving: tokio::sync::Mutex<usize>,
     dirty: Notify,
     urgent: Notify,
 }
@@ -65,7 +76,7 @@ impl Engine {
             origin: Self::caused(Who::Agent, started),
             unsaved: Mutex::default(),
             usage: Mutex::default(),
-            calls: Mutex::default(),
+            files: Arc::new(Files::new(plan.vault.clone(), plan.prompt.draft.notes.clone())),
             saving: tokio::sync::Mutex::default(),
             dirty: Notify::new(),
             urgent: Notify::new(),
@@ -84,6 +95,12 @@ impl Engine {
         };
         let (outcome, detail) = match finish {
             Ok(outcome) => (outcome, None),
+            Err(Failure { kind: FailureKind::Disconnected, .. }) if plan.force_stop.is_cancelled() => {
+                (Outcome::ForceStopped, None)
+            }
+            Err(Failure { kind: FailureKind::Disconnected, .. }) if self.core.closing.is_cancelled() => {
+                (Outcome::Interrupted, None)
+            }
             Err(failure) => (Outcome::Failed(failure.kind), Some(failure.detail)),
         };
         let refused_images = plan.shown.suspects(outcome);
@@ -107,24 +124,34 @@ impl Engine {
 impl TurnHost {
     async fn answer(&self) -> Result<Outcome, Failure> {
         let plan = &self.plan;
-        let request = TurnRequest {
-            instructions: context::instructions(self.engine.now(), plan.shown.has_images()),
-            history: plan.shown.history.clone(),
-            prompt: context::message(&plan.prompt),
-            pictures: plan.shown.pictures.clone(),
-            tools: crate::tools::definitions(&plan.access),
+        let answering = async {
+            match &plan.answering {
+                Answering::Model(backend) => backend.run(self.request(), self, &plan.stop).await,
+                Answering::Agent(turn) => self.ask_agent(turn).await,
+            }
         };
         self.engine.crash_point(CrashPoint::BeforeRequest).await;
         // Between saves, so that no text is dropped along with the backend.
         let forced = plan.force_stop.cancelled().then(|()| self.saving.lock());
         tokio::select! {
             biased;
-            finish = plan.backend.run(request, self, &plan.stop) => Ok(match finish? {
+            finish = answering => Ok(match finish? {
                 Finish::Completed => Outcome::Completed,
                 Finish::CutShort => Outcome::CutShort,
                 Finish::Stopped => Outcome::Stopped,
             }),
             _ = forced => Ok(Outcome::ForceStopped),
+        }
+    }
+
+    fn request(&self) -> TurnRequest {
+        let plan = &self.plan;
+        TurnRequest {
+            instructions: context::instructions(self.engine.now(), plan.shown.has_images()),
+            history: plan.shown.history.clone(),
+            prompt: context::message(&plan.prompt),
+            pictures: plan.shown.pictures.clone(),
+            tools: crate::tools::definitions(&plan.access),
         }
     }
 
@@ -142,6 +169,25 @@ impl TurnHost {
     /// Saves what has streamed so far, and then `command`.
     async fn save(&self, command: Option<Command>, origin: Origin) -> Result<Option<Position>> {
         let _saving = self.saving.lock().await;
+        self.save_in_order(command, origin).await
+    }
+
+    /// Saves the start of a tool call, and returns its number and its position.
+    async fn begin(&self, intent: Command) -> Result<(usize, Option<Position>)> {
+        let mut calls = self.saving.lock().await;
+        let position = self.save_in_order(Some(intent), self.origin).await?;
+        *calls += 1;
+        Ok((*calls - 1, position))
+    }
+
+    fn save_soon(&self, command: Command) {
+        self.unsaved.lock().push(command);
+        self.dirty.notify_one();
+        self.urgent.notify_one();
+    }
+
+    /// Call this while holding `saving`.
+    async fn save_in_order(&self, command: Option<Command>, origin: Origin) -> Result<Option<Position>> {
         let unsaved = std::mem::take(&mut *self.unsaved.lock());
         let commands: Vec<Command> = unsaved.iter().cloned().chain(command).collect();
         // A refused tool call must not take the words before it along.
@@ -165,25 +211,36 @@ impl TurnHost {
         }
     }
 
-    async fn run_tool(&self, call: ToolCall) -> Result<ToolResult> {
-        let plan = &self.plan;
+    fn intent(call: &ToolCall) -> Command {
         let title = crate::tools::describe(&call.name, &call.arguments);
-        let intent = Command::CallTool { name: call.name.clone(), title, arguments: call.arguments.clone() };
-        let called = self.save(Some(intent), self.origin).await?;
-        let number = *self.calls.lock();
-        *self.calls.lock() += 1;
-        let asker = Asker {
-            caller: Caller::Turn { conversation: plan.conversation, turn: self.turn, call: number },
-            origin: Origin { cause: called, ..self.origin },
+        Command::CallTool { name: call.name.clone(), title, arguments: call.arguments.clone() }
+    }
+
+    /// Saves a call, runs it, and saves its answer.
+    async fn on_a_card<F: Future<Output = Answer>>(
+        &self,
+        intent: Command,
+        run: impl FnOnce(Asker) -> F,
+    ) -> ToolResult {
+        let answered = async {
+            let (call, cause) = self.begin(intent).await?;
+            let Answer { result, summary } = run(self.asker(call, Origin { cause, ..self.origin })).await;
+            let answer =
+                Command::AnswerTool { call, failed: result.is_error, summary, text: result.text.clone() };
+            self.save(Some(answer), Origin { by: Who::Effect, cause, ..self.origin }).await.map(|_| result)
+        };
+        answered.await.unwrap_or_else(|error| Answer::failed(error).result)
+    }
+
+    fn asker(&self, call: usize, origin: Origin) -> Asker {
+        let plan = &self.plan;
+        Asker {
+            caller: Caller::Turn { conversation: plan.conversation, turn: self.turn, call },
+            origin,
             policy: plan.policy,
             unattended: plan.unattended.clone(),
             stop: plan.stop.clone(),
-        };
-        let Answer { result, summary } = self.engine.call_tool(&plan.vault, &plan.access, call, asker).await;
-        let answer =
-            Command::AnswerTool { call: number, failed: result.is_error, summary, text: result.text.clone() };
-        self.save(Some(answer), Origin { by: Who::Effect, cause: called, ..self.origin }).await?;
-        Ok(result)
+        }
     }
 }
 
@@ -193,9 +250,7 @@ impl Host for TurnHost {
             Update::Text { text, phase } => self.say(Voice::Reply(phase), text),
             Update::Thought(text) => self.say(Voice::Thought, text),
             Update::Retrying { cause, wait } => {
-                self.unsaved.lock().push(Command::Retry { cause, wait_ms: wait.as_millis() as u64 });
-                self.dirty.notify_one();
-                self.urgent.notify_one();
+                self.save_soon(Command::Retry { cause, wait_ms: wait.as_millis() as u64 });
             }
             Update::Usage(more) => {
                 let mut usage = self.usage.lock();
@@ -206,7 +261,14 @@ impl Host for TurnHost {
     }
 
     fn call_tool(&self, call: ToolCall) -> BoxFuture<'_, ToolResult> {
-        let failed = |error: crate::Error| ToolResult { text: error.to_string(), is_error: true };
-        self.run_tool(call).map(move |result| result.unwrap_or_else(failed)).boxed()
+        let plan = &self.plan;
+        self.on_a_card(Self::intent(&call), |asker| {
+            self.engine.call_tool(&plan.vault, &plan.access, call, asker)
+        })
+        .boxed()
+    }
+
+    fn for_agent(&self) -> Option<&dyn AgentHost> {
+        Some(self)
     }
 }

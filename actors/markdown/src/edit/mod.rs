@@ -10,6 +10,7 @@ mod frame;
 mod gap;
 mod operation;
 mod plan;
+mod rewrite;
 mod schema;
 mod selection;
 mod write;
@@ -20,6 +21,7 @@ pub(crate) use draft::Draft;
 pub(crate) use final_ending::with_final_ending;
 pub(crate) use operation::parse;
 pub(crate) use plan::Plan;
+pub use rewrite::rewrite;
 pub use schema::operations_schema;
 pub use selection::replace_selection;
 
@@ -28,12 +30,14 @@ use crate::limits::NOTE_BYTES_MAX;
 
 /// A new note that holds `content` exactly as given.
 pub fn create(path: &str, content: &str) -> Result<NoteEdit, Refusal> {
+    check_content(content)?;
+    let changes = vec![Change { start: 0, end: 0, text: content.to_owned(), unit: Unit::Block }];
+    Ok(NoteEdit { path: path.to_owned(), before: None, changes, review: Review::Whole, caution: None })
+}
+
+fn check_content(content: &str) -> Result<(), Refusal> {
     if content.len() > NOTE_BYTES_MAX {
         return Err(Refusal::NoteTooLarge);
     }
-    if content.contains('\0') {
-        return Err(Refusal::Nul);
-    }
-    let changes = vec![Change { start: 0, end: 0, text: content.to_owned(), unit: Unit::Block }];
-    Ok(NoteEdit { path: path.to_owned(), before: None, changes, review: Review::Whole, caution: None })
+    if content.contains('\0') { Err(Refusal::Nul) } else { Ok(()) }
 }

@@ -76,6 +76,11 @@ pub fn definitions(access: &Access) -> Vec<Definition> {
     offered(access).map(Tool::definition).collect()
 }
 
+/// For a client that asks for the list once, and keeps it while the access changes.
+pub fn every_definition() -> Vec<Definition> {
+    TOOLS.iter().map(Tool::definition).collect()
+}
+
 /// A title for a call's card, such as "Read Plans/Q1.md". Any name and any arguments get one.
 pub fn describe(name: &str, arguments: &str) -> String {
     let Some(tool) = TOOLS.iter().find(|tool| tool.name == name) else { return quote(name) };

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use daybook_engine::{Ask, Audience, Engine, ImageSource, TranscriptFeed};
+use daybook_model::agent::{PlanEntry, Progress};
 use daybook_model::approval::Status;
 use daybook_model::image_lease::{Image, TURN_IMAGES_MAX};
 use daybook_model::turn::{self, Outcome, Voice};
@@ -53,7 +54,9 @@ pub async fn run(engine: &Engine, arguments: arguments::Ask, console: &Console) 
         shown_parts: 0,
         shown_bytes: 0,
         mid_line: false,
-        asked: None,
+        asked: Vec::new(),
+        noticed: false,
+        plan: Vec::new(),
         retrying: false,
     };
     let mut transcript = feed.current();
@@ -129,13 +132,19 @@ struct Follower<'a> {
     /// Of the part after those.
     shown_bytes: usize,
     mid_line: bool,
-    asked: Option<ApprovalId>,
+    asked: Vec<ApprovalId>,
+    noticed: bool,
+    plan: Vec<PlanEntry>,
     retrying: bool,
 }
 
 impl Follower<'_> {
     fn show<'t>(&mut self, transcript: &'t Transcript) -> anyhow::Result<&'t TurnView> {
         let turn = transcript.turn(self.turn).ok_or(Refusal::ConversationErased)?;
+        if let Some(notice) = turn.notice.filter(|_| !self.noticed) {
+            self.noticed = true;
+            self.note(notice.describe());
+        }
         while let Some(part) = turn.parts.get(self.shown_parts) {
             let mut complete = self.shown_parts + 1 < turn.parts.len() || turn.has_ended();
             match part {
@@ -149,7 +158,8 @@ impl Follower<'_> {
                 }
                 Part::Said { .. } => {}
                 Part::Tool(card) => {
-                    complete |= card.answer.is_some();
+                    // An agent's calls overlap, so one may still be open after later ones have begun.
+                    complete = card.answer.is_some() || turn.has_ended();
                     if let Some(answer) = &card.answer {
                         self.note(&format!("{}: {}", card.title, answer.summary));
                     }
@@ -161,6 +171,7 @@ impl Follower<'_> {
             self.end_line();
             (self.shown_parts, self.shown_bytes) = (self.shown_parts + 1, 0);
         }
+        self.show_plan(&turn.plan);
         if turn.retrying.is_some() && !self.retrying {
             self.note("The provider is busy or out of reach. Trying again…");
         }
@@ -168,11 +179,26 @@ impl Follower<'_> {
         Ok(turn)
     }
 
-    /// The proposal that the turn is waiting on, the first time that it is seen.
+    /// Only the entries that are new, or have moved on.
+    fn show_plan(&mut self, plan: &[PlanEntry]) {
+        let shown = std::mem::replace(&mut self.plan, plan.to_vec());
+        for entry in plan.iter().filter(|entry| !shown.contains(entry)) {
+            let mark = match entry.progress {
+                Progress::Pending => ' ',
+                Progress::InProgress => '>',
+                Progress::Completed => 'x',
+            };
+            self.note(&format!("[{mark}] {}", entry.text));
+        }
+    }
+
+    /// A proposal that the turn is waiting on, the first time that it is seen.
     fn question(&mut self, transcript: &Transcript) -> Option<ApprovalId> {
-        let card = transcript.turn(self.turn)?.tools().last().filter(|card| card.answer.is_none())?;
-        let review = transcript.review(card.approval?).filter(|review| review.needs_person())?;
-        (self.asked.replace(review.id) != Some(review.id)).then_some(review.id)
+        let open = transcript.turn(self.turn)?.tools().filter(|card| card.answer.is_none());
+        let mut reviews = open.filter_map(|card| transcript.review(card.approval?));
+        let id = reviews.find(|review| review.needs_person() && !self.asked.contains(&review.id))?.id;
+        self.asked.push(id);
+        Some(id)
     }
 
     fn conclude(&self, transcript: &Transcript) -> anyhow::Result<Exit> {

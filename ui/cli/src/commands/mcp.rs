@@ -28,10 +28,6 @@ use crate::protocol::{Exit, Job, Task};
 /// How long a call waits on a review in an open window: well inside the 60 s after which clients give up.
 const REVIEW_WAIT: Duration = Duration::from_secs(20);
 
-const INSTRUCTIONS: &str = "These tools read and edit a folder of Markdown notes. Read a note with \
-    read_note_blocks before you change it with edit_blocks. The user reviews each change and command: the status \
-    `pending` means that it awaits their decision in Daybook, so do not propose it again.";
-
 struct Runner(Arc<Served>);
 
 struct Served {
@@ -52,8 +48,7 @@ pub async fn run(arguments: Mcp, profile: &Path) -> anyhow::Result<Exit> {
     let served = Arc::new(Served { profile, vault: vault.clone(), policy, follower, writes: writes.clone() });
     // Without a watcher each search reads the whole vault, which is slower and just as right.
     let _watch = tokio::task::spawn_blocking(move || vault.watch(|_| {}));
-    let server =
-        McpServer::new(&tools::definitions(&Access::default()), INSTRUCTIONS, Arc::new(Runner(served)));
+    let server = McpServer::new(&tools::definitions(&Access::default()), Arc::new(Runner(served)));
     let outcome = server.serve_stdio().await;
     writes.close();
     writes.wait().await;

@@ -146,7 +146,8 @@ impl Agent {
         let flushed = self.flush_draft();
         let leaving = self.attempt(|_| flushed);
         let resetting = self.attempt(|engine| async move {
-            let has_own_policy = engine.transcript(id).await?.current().policy.is_some();
+            let transcript = engine.transcript(id).await?.current();
+            let has_own_policy = transcript.policy.is_some() || transcript.behaviour.is_some();
             if has_own_policy { engine.reset_policy(id).await } else { Ok(()) }
         });
         Task::batch([leaving, self.follow(id), resetting, self.composer.focus()])

@@ -1,0 +1,148 @@
+//! The tool calls that an agent reports during one turn.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use agent_client_protocol::v1::schema::{
+    Content, ContentBlock, ToolCallContent, ToolCallId, ToolCallStatus, ToolCallUpdate, ToolCallUpdateFields,
+};
+use daybook_model::agent::{FileDiff, OwnCall};
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use super::turn::Room;
+use super::{AgentHost, AgentUpdate};
+
+/// Of a tool's output, an error or a description. What a person is asked to allow is never cut.
+const QUOTED_BYTES_MAX: usize = 16 << 10;
+const UNTITLED: &str = "Use a tool";
+
+pub(super) struct Calls<'a> {
+    host: &'a dyn AgentHost,
+    room: &'a Room,
+    known: Mutex<HashMap<ToolCallId, Call>>,
+}
+
+#[derive(Clone)]
+pub(super) enum Call {
+    /// It gets its card when it reaches the MCP server.
+    NoteTool,
+    Own {
+        number: usize,
+        description: Arc<OwnCall>,
+        output: String,
+    },
+    Ended,
+}
+
+impl<'a> Calls<'a> {
+    pub fn new(host: &'a dyn AgentHost, room: &'a Room) -> Self {
+        Self { host, room, known: Mutex::default() }
+    }
+
+    /// Takes in what the agent says of a call, and returns how that call now stands. `anew` starts the
+    /// call again if it had ended, since some agents use one ID twice.
+    pub async fn take(&self, update: ToolCallUpdate, is_note_tool: bool, anew: bool) -> Call {
+        let (id, fields) = (update.tool_call_id, update.fields);
+        let known = self.known.lock().get(&id).cloned().filter(|call| !(anew && matches!(call, Call::Ended)));
+        let call = match known {
+            Some(Call::Own { number, description, output }) => {
+                let described = Arc::new(describe(OwnCall::clone(&description), &fields));
+                if described != description && self.room.take_record(size(&described)) {
+                    self.host
+                        .record(AgentUpdate::CallDescribed { call: number, description: described.clone() });
+                }
+                Call::Own { number, description: described, output: output_of(&fields).unwrap_or(output) }
+            }
+            Some(other) => other,
+            None if is_note_tool => Call::NoteTool,
+            None => self.begin(&fields).await,
+        };
+        self.known.lock().insert(id.clone(), call.clone());
+        match fields.status {
+            Some(ToolCallStatus::Completed) => self.end(&id, false, "Done"),
+            Some(ToolCallStatus::Failed) => self.end(&id, true, "Failed"),
+            _ => return call,
+        }
+        Call::Ended
+    }
+
+    pub fn end(&self, id: &ToolCallId, failed: bool, summary: &str) {
+        let was = self.known.lock().insert(id.clone(), Call::Ended);
+        if let Some(Call::Own { number, output, .. }) = was
+            && self.room.take_record(output.len())
+        {
+            self.host.record(AgentUpdate::CallEnded {
+                call: number,
+                failed,
+                summary: summary.into(),
+                output,
+            });
+        }
+    }
+
+    async fn begin(&self, fields: &ToolCallUpdateFields) -> Call {
+        let blank = OwnCall { kind: "other".into(), title: UNTITLED.into(), ..OwnCall::default() };
+        let description = Arc::new(describe(blank, fields));
+        if !self.room.take_record(size(&description)) {
+            return Call::Ended;
+        }
+        let output = output_of(fields).unwrap_or_default();
+        let number = self.host.begin_call(description.clone()).await;
+        number.map_or(Call::Ended, |number| Call::Own { number, description, output })
+    }
+}
+
+pub(super) fn size(call: &OwnCall) -> usize {
+    let diff =
+        |diff: &FileDiff| diff.path.len() + diff.before.as_ref().map_or(0, String::len) + diff.after.len();
+    call.title.len()
+        + call.input.len()
+        + call.paths.iter().map(String::len).chain(call.diffs.iter().map(diff)).sum::<usize>()
+}
+
+pub(super) fn clip(text: &str) -> String {
+    let kept = &text[..text.floor_char_boundary(QUOTED_BYTES_MAX)];
+    if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() }
+}
+
+fn describe(mut call: OwnCall, fields: &ToolCallUpdateFields) -> OwnCall {
+    if let Some(Ok(Value::String(kind))) = fields.kind.map(serde_json::to_value) {
+        call.kind = kind;
+    }
+    if let Some(title) = fields.title.as_ref().filter(|title| !title.trim().is_empty()) {
+        call.title = title.clone();
+    }
+    if let Some(input) =
+        fields.raw_input.as_ref().filter(|input| input.as_object().is_none_or(|all| !all.is_empty()))
+    {
+        call.input = input.to_string();
+    }
+    if let Some(locations) = &fields.locations {
+        call.paths = locations.iter().map(|location| location.path.display().to_string()).collect();
+    }
+    let diffs = fields.content.iter().flatten().filter_map(|content| match content {
+        ToolCallContent::Diff(diff) => Some(FileDiff {
+            path: diff.path.display().to_string(),
+            before: diff.old_text.clone(),
+            after: diff.new_text.clone(),
+        }),
+        _ => None,
+    });
+    // A result replaces the content, and the change is still worth seeing then.
+    call.diffs = Some(diffs.collect::<Vec<_>>()).filter(|diffs| !diffs.is_empty()).unwrap_or(call.diffs);
+    call
+}
+
+fn output_of(fields: &ToolCallUpdateFields) -> Option<String> {
+    let texts = fields.content.iter().flatten().filter_map(|content| match content {
+        ToolCallContent::Content(Content { content: ContentBlock::Text(block), .. }) => {
+            Some(block.text.as_str())
+        }
+        _ => None,
+    });
+    let text = Some(texts.collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty());
+    let raw =
+        || fields.raw_output.as_ref().map(|raw| raw.as_str().map_or_else(|| raw.to_string(), str::to_owned));
+    text.or_else(raw).map(|text| clip(&text))
+}

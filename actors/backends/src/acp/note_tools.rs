@@ -1,0 +1,62 @@
+//! Daybook's own tools as an agent meets them: served over MCP, and told apart from the agent's others.
+
+use std::sync::Arc;
+
+use agent_client_protocol::v1::schema::{Meta, ToolCallUpdate};
+use daybook_model::agent::Agent;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
+
+use super::link::{Incoming, NO_TURN, Shared};
+use crate::mcp::ToolRunner;
+use crate::{ToolCall, ToolResult};
+
+pub(super) struct NoteTools {
+    pub agent: Agent,
+    /// The MCP server's name, which no configuration of the agent can know beforehand.
+    pub server: String,
+    pub names: Vec<&'static str>,
+}
+
+impl NoteTools {
+    /// Goes only by what the adapter itself writes. A title or arguments alone could come from the model.
+    /// `request` is the metadata of the permission request that carries `call`, if one does.
+    pub fn include(&self, call: &ToolCallUpdate, request: Option<&Meta>) -> bool {
+        let server = self.server.as_str();
+        let input = call.fields.raw_input.as_ref().unwrap_or(&Value::Null);
+        let marked =
+            |meta: Option<&Meta>, mark| meta.and_then(|meta| meta.get(mark)) == Some(&Value::Bool(true));
+        self.names.iter().any(|tool| match self.agent {
+            Agent::ClaudeCode => call
+                .meta
+                .as_ref()
+                .and_then(|meta| meta.get("claudeCode"))
+                .is_some_and(|own| own["toolName"] == format!("mcp__{server}__{tool}")),
+            // Codex cannot always say which of several calls an approval is for, only which server.
+            Agent::Codex => {
+                (marked(call.meta.as_ref(), "is_mcp_tool_call")
+                    && input["server"] == server
+                    && input["tool"] == *tool)
+                    || (marked(request, "is_mcp_tool_approval") && input["serverName"] == server)
+            }
+            // It puts the name of the tool that will run in front of every ID.
+            Agent::Gemini => call.tool_call_id.0.starts_with(&format!("mcp_{server}_{tool}__")),
+        })
+    }
+}
+
+/// Passes each call to the running turn.
+pub(super) struct Relay(pub Arc<Shared>);
+
+impl ToolRunner for Relay {
+    fn run(&self, call: ToolCall, gave_up: CancellationToken) -> BoxFuture<'_, ToolResult> {
+        let (reply, answer) = oneshot::channel();
+        self.0.deliver(Incoming::NoteTool { call, gave_up, reply });
+        answer
+            .map(|answer| answer.unwrap_or_else(|_| ToolResult { text: NO_TURN.into(), is_error: true }))
+            .boxed()
+    }
+}

@@ -1,0 +1,175 @@
+//! From a process that has just started to a session: resumed, loaded, or else new.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use agent_client_protocol::JsonRpcRequest;
+use agent_client_protocol::schema::ProtocolVersion;
+use agent_client_protocol::v1::schema::{
+    AgentCapabilities, AuthCapabilities, AuthenticateRequest, ClientCapabilities, FileSystemCapabilities,
+    HttpHeader, Implementation, InitializeRequest, LoadSessionRequest, McpServer as ServerEntry,
+    McpServerHttp, NewSessionRequest, ResumeSessionRequest, SessionId,
+};
+use daybook_model::agent::{Agent, Offer, Selector, SignInMethod};
+use serde::Serialize;
+use tokio::io::{AsyncRead, AsyncWrite};
+
+use super::link::Link;
+use super::note_tools::{NoteTools, Relay};
+use super::offer::{self, Advertised};
+use super::{AgentError, Session, explain};
+use crate::ToolDefinition;
+use crate::mcp::{HttpServer, McpServer};
+
+/// An agent that has been silent this long after a load has finished replaying.
+const REPLAY_QUIET: Duration = Duration::from_millis(100);
+
+pub struct Opening {
+    pub agent: Agent,
+    pub version: String,
+    pub folder: PathBuf,
+    /// The session to continue, if the agent can.
+    pub session: Option<String>,
+    /// The ID of a method by which the agent is first to sign itself in.
+    pub sign_in: Option<String>,
+    /// Letters and digits, since each adapter builds tool names from it in its own way.
+    pub server_name: String,
+    pub tools: Vec<ToolDefinition>,
+}
+
+/// A connection that has been initialized.
+struct Greeted {
+    link: Link,
+    capabilities: AgentCapabilities,
+    sign_in: Vec<SignInMethod>,
+}
+
+impl Opening {
+    /// Takes for as long as the agent does. Dropping the future abandons it.
+    pub async fn open(
+        self,
+        input: impl AsyncWrite + Send + 'static,
+        output: impl AsyncRead + Send + Unpin + 'static,
+    ) -> Result<Session, AgentError> {
+        let greeted = Greeted::greet(Link::start(self.empty_offer(), input, output).await?).await?;
+        if let Some(method) = &self.sign_in {
+            let signed_in = greeted.link.request(AuthenticateRequest::new(method.clone())).await;
+            signed_in.map_err(|error| explain(&greeted.link, &greeted.sign_in, error))?;
+        }
+        let server = match greeted.capabilities.mcp_capabilities.http {
+            true => Some(self.serve_tools(&greeted.link).await?),
+            false => None,
+        };
+        let entries: Vec<_> = server.iter().map(|server| self.entry(server)).collect();
+        let (id, advertised) = match self.continued(&greeted, &entries).await? {
+            Some(continued) => continued,
+            None => {
+                let created =
+                    greeted.enter(NewSessionRequest::new(&self.folder).mcp_servers(entries)).await?;
+                let id =
+                    created.session_id.clone().ok_or_else(|| greeted.link.close("started no session"))?;
+                (SessionId::new(id), created)
+            }
+        };
+
+        let Greeted { link, capabilities, sign_in } = greeted;
+        link.shared.session.get_or_init(|| id.clone());
+        link.shared.offer.send_modify(|offer| {
+            advertised.add_to(offer);
+            (offer.takes_images, offer.takes_note_tools) =
+                (capabilities.prompt_capabilities.image, server.is_some());
+        });
+        let names = self.tools.iter().filter(|_| server.is_some()).map(|tool| tool.name).collect();
+        Ok(Session {
+            id,
+            sign_in,
+            own_model: link.offer().models.current,
+            model_option: advertised.model_option(),
+            note_tools: NoteTools { agent: self.agent, server: self.server_name, names },
+            _server: server,
+            link,
+        })
+    }
+
+    async fn continued(
+        &self,
+        greeted: &Greeted,
+        entries: &[ServerEntry],
+    ) -> Result<Option<(SessionId, Advertised)>, AgentError> {
+        let Some(id) = self.session.clone().map(SessionId::new) else { return Ok(None) };
+        if greeted.capabilities.session_capabilities.resume.is_some() {
+            let resume = ResumeSessionRequest::new(id.clone(), &self.folder).mcp_servers(entries.to_vec());
+            if let Some(resumed) = unless_refused(greeted.enter(resume).await)? {
+                return Ok(Some((id, resumed)));
+            }
+        }
+        if !greeted.capabilities.load_session {
+            return Ok(None);
+        }
+        let load = LoadSessionRequest::new(id.clone(), &self.folder).mcp_servers(entries.to_vec());
+        let loaded = unless_refused(greeted.enter(load).await)?;
+        // The protocol puts the replay before the answer, but some agents answer first.
+        let (meter, mut heard) = (&greeted.link.shared.meter, None);
+        while heard.replace(meter.traffic()) != heard {
+            tokio::time::sleep(REPLAY_QUIET).await;
+        }
+        Ok(loaded.map(|loaded| (id, loaded)))
+    }
+
+    async fn serve_tools(&self, link: &Link) -> Result<HttpServer, AgentError> {
+        let server = McpServer::new(&self.tools, Arc::new(Relay(link.shared.clone())));
+        server.serve_http().await.map_err(|error| {
+            AgentError::Disconnected(format!(
+                "The note tools could not listen on this machine's loopback address: {error}."
+            ))
+        })
+    }
+
+    fn entry(&self, server: &HttpServer) -> ServerEntry {
+        let header = HttpHeader::new("Authorization", server.authorization());
+        ServerEntry::Http(McpServerHttp::new(&self.server_name, server.url()).headers(vec![header]))
+    }
+
+    fn empty_offer(&self) -> Offer {
+        Offer {
+            agent: self.agent,
+            version: self.version.clone(),
+            modes: Selector::default(),
+            collaboration: Selector::default(),
+            models: Selector::default(),
+            commands: Vec::new(),
+            takes_images: false,
+            takes_note_tools: false,
+        }
+    }
+}
+
+impl Greeted {
+    async fn greet(link: Link) -> Result<Self, AgentError> {
+        let capabilities = ClientCapabilities::new()
+            .fs(FileSystemCapabilities::new().read_text_file(true).write_text_file(true))
+            .auth(AuthCapabilities::new().terminal(true));
+        let hello = InitializeRequest::new(ProtocolVersion::V1)
+            .client_capabilities(capabilities)
+            .client_info(Implementation::new("daybook", env!("CARGO_PKG_VERSION")));
+        let answer = link.request(hello).await.map_err(|error| explain(&link, &[], error))?;
+        if answer.protocol_version != ProtocolVersion::V1 {
+            return Err(link.close("speaks another version of the protocol"));
+        }
+        let sign_in = answer.auth_methods.iter().filter_map(offer::sign_in_method).collect();
+        Ok(Self { link, capabilities: answer.agent_capabilities, sign_in })
+    }
+
+    async fn enter(&self, request: impl JsonRpcRequest + Serialize) -> Result<Advertised, AgentError> {
+        let answer = self.link.request_untyped::<Option<Advertised>>(request.method(), &request).await;
+        answer.map(Option::unwrap_or_default).map_err(|error| explain(&self.link, &self.sign_in, error))
+    }
+}
+
+fn unless_refused(entered: Result<Advertised, AgentError>) -> Result<Option<Advertised>, AgentError> {
+    match entered {
+        Err(AgentError::Refused(_)) => Ok(None),
+        entered => entered.map(Some),
+    }
+}

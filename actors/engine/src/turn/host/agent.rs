@@ -1,0 +1,186 @@
+//! What a turn does for an external agent.
+
+use std::sync::Arc;
+
+use daybook_backends::acp::{AgentHost, AgentUpdate, Verdict};
+use daybook_backends::{Finish, ToolCall, ToolResult, TurnRequest};
+use daybook_model::agent::{Agent, OwnCall, Permission};
+use daybook_model::approval::Status;
+use daybook_model::chat::{Failure, FailureKind};
+use daybook_model::preset::Behaviour;
+use daybook_model::turn::Command;
+use daybook_model::{Origin, Proposal};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use super::{Answering, TurnHost};
+use crate::agent::AgentTurn;
+use crate::tools::{self, Answer, Asker};
+use crate::vaults::root_of;
+use crate::{Error, Result};
+
+const PLAN_ONLY: &str = "Refused: Plan only is on, so nothing may be changed";
+/// The kinds of an agent's own calls that Plan only refuses without asking.
+const CHANGING_KINDS: [&str; 4] = ["edit", "delete", "move", "switch_mode"];
+
+impl TurnHost {
+    pub(super) async fn ask_agent(&self, turn: &AgentTurn) -> Result<Finish, Failure> {
+        let plan = &self.plan;
+        let joining = turn.join(&self.engine, &plan.feed, &plan.vault, &plan.prompt.draft);
+        let Some(joined) = plan.stop.run_until_cancelled(joining).await else { return Ok(Finish::Stopped) };
+        let joined = joined?;
+        // Saved first: after a crash, this is the session that may hold work that nobody saw.
+        let join = Command::Join { session: joined.session().to_owned(), notice: joined.notice };
+        self.save(Some(join), self.origin)
+            .await
+            .map_err(|error| Failure::new(FailureKind::Internal, error.to_string()))?;
+        let (instructions, prompt) = joined.words(&plan.prompt);
+        let pictures = plan.shown.pictures.clone();
+        joined
+            .run(
+                TurnRequest { instructions, history: Vec::new(), prompt, pictures, tools: Vec::new() },
+                self,
+                &plan.stop,
+            )
+            .await
+    }
+
+    fn agent(&self) -> &AgentTurn {
+        let Answering::Agent(turn) = &self.plan.answering else {
+            unreachable!("only an agent's turn hosts one")
+        };
+        turn
+    }
+
+    fn plans_only(&self) -> bool {
+        let overview = self.engine.overview();
+        let now = overview.authority(&self.plan.feed.live.sender.borrow());
+        self.agent().authority.lowered_to(&now).behaviour == Behaviour::Plan
+    }
+
+    /// Runs `work` with an asker who also stops waiting once the agent `gave_up`.
+    async fn for_as_long_as<T, F: Future<Output = T>>(
+        gave_up: CancellationToken,
+        asker: Asker,
+        work: impl FnOnce(Asker) -> F,
+    ) -> T {
+        let unattended = asker.unattended.child_token();
+        let mut work = std::pin::pin!(work(Asker { unattended: unattended.clone(), ..asker }));
+        tokio::select! {
+            done = &mut work => done,
+            () = gave_up.cancelled() => {
+                unattended.cancel();
+                work.await
+            }
+        }
+    }
+
+    async fn review_file(&self, path: String, text: String, asker: Asker) -> Result<String> {
+        if self.plans_only() {
+            return Err(Error::input(PLAN_ONLY));
+        }
+        let (engine, vault) = (&self.engine, &self.plan.vault);
+        let (files, access) = (self.files.clone(), engine.with_hidden_folders(&self.plan.access));
+        let rewritten = engine.blocking(move |_| files.rewrite(&path, &text, &access).map_err(Error::input));
+        let Some(edit) = rewritten.await? else { return Ok("Nothing to change".into()) };
+        let proposed =
+            engine.proposed_edit(vault, Proposal { root: root_of(vault)?, edit, removes: false })?;
+        let review = engine.submit(vault, proposed, &asker).await?;
+        if review.status() == Status::Applied {
+            Ok(review.account())
+        } else {
+            Err(Error::Input(review.account()))
+        }
+    }
+
+    async fn ask_leave(
+        &self,
+        agent: Agent,
+        number: usize,
+        call: Arc<OwnCall>,
+        gave_up: CancellationToken,
+    ) -> Result<Verdict> {
+        if self.plans_only() && CHANGING_KINDS.contains(&call.kind.as_str()) {
+            return Ok(Verdict::Refused(PLAN_ONLY.into()));
+        }
+        let plan = &self.plan;
+        let cause = self.save(None, self.origin).await?.or(self.origin.cause);
+        let asker = self.asker(number, Origin { cause, ..self.origin });
+        let permission = Permission { agent, root: root_of(&plan.vault)?, call: Arc::unwrap_or_clone(call) };
+        // Detached, so that not even Force stop leaves a request open.
+        let permit =
+            self.engine.clone().permit(plan.vault.clone(), plan.access.clone(), permission, asker, gave_up);
+        self.engine.detached(permit).await
+    }
+}
+
+impl AgentHost for TurnHost {
+    fn begin_call(&self, description: Arc<OwnCall>) -> BoxFuture<'_, Option<usize>> {
+        self.begin(Command::CallOwnTool(description))
+            .map(|begun| begun.ok().map(|(number, _)| number))
+            .boxed()
+    }
+
+    fn record(&self, update: AgentUpdate) {
+        self.save_soon(match update {
+            AgentUpdate::Plan(entries) => Command::Plan(entries),
+            AgentUpdate::CallDescribed { call, description } => Command::DescribeCall { call, description },
+            AgentUpdate::CallEnded { call, failed, summary, output } => {
+                Command::AnswerTool { call, failed, summary, text: output }
+            }
+        });
+    }
+
+    fn permit(
+        &self,
+        call: usize,
+        description: Arc<OwnCall>,
+        gave_up: CancellationToken,
+    ) -> BoxFuture<'_, Verdict> {
+        let verdict = self.ask_leave(self.agent().agent, call, description, gave_up);
+        verdict.map(|verdict| verdict.unwrap_or_else(|error| Verdict::Refused(error.to_string()))).boxed()
+    }
+
+    fn call_note_tool(&self, call: ToolCall, gave_up: CancellationToken) -> BoxFuture<'_, ToolResult> {
+        let intent = Self::intent(&call);
+        let run = async move |asker| {
+            let reads = |tool: &daybook_backends::ToolDefinition| tool.name == call.name && tool.read_only;
+            if self.plans_only() && !tools::every_definition().iter().any(reads) {
+                return Answer::failed(PLAN_ONLY);
+            }
+            self.engine.call_tool(&self.plan.vault, &self.plan.access, call, asker).await
+        };
+        self.on_a_card(intent, |asker| Self::for_as_long_as(gave_up, asker, run)).boxed()
+    }
+
+    /// The agent reports the tool that reads, so this needs no card of its own.
+    fn read_file(&self, path: String, skip: usize, count: usize) -> BoxFuture<'_, Result<String, String>> {
+        let (files, access) = (self.files.clone(), self.engine.with_hidden_folders(&self.plan.access));
+        let read =
+            self.engine.blocking(move |_| files.read(&path, skip, count, &access).map_err(Error::input));
+        read.map(|read| read.map_err(|error| error.to_string())).boxed()
+    }
+
+    fn write_file(
+        &self,
+        path: String,
+        text: String,
+        gave_up: CancellationToken,
+    ) -> BoxFuture<'_, Result<(), String>> {
+        let within = std::path::Path::new(&path).strip_prefix(self.plan.vault.root());
+        let title = format!("Write {}", within.map_or(path.clone(), |within| within.display().to_string()));
+        let intent = Command::CallTool {
+            name: "write_file".into(),
+            title,
+            arguments: json!({ "path": path }).to_string(),
+        };
+        let run = async move |asker| {
+            let reviewed = self.review_file(path, text, asker).await;
+            reviewed.map_or_else(Answer::failed, |account| Answer::new(account.clone(), account))
+        };
+        let written = self.on_a_card(intent, |asker| Self::for_as_long_as(gave_up, asker, run));
+        written.map(|result| if result.is_error { Err(result.text) } else { Ok(()) }).boxed()
+    }
+}
