@@ -9,3 +9,4 @@ mod review;
 mod settings;
 #[cfg(unix)]
 mod terminal;
+mod workflows;
