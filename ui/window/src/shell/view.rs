@@ -12,6 +12,7 @@ use crate::command::{Command, InWorkspace};
 use crate::panes::slot;
 use crate::tab_strip::{self, TabLabel, underlined};
 use crate::welcome::vault_name;
+use crate::workflows::InWorkflows;
 use crate::workspace::Workspace;
 
 impl Shell {
@@ -45,7 +46,11 @@ impl Shell {
             Code::Named(Named::Tab) if press.modifiers.is_empty() => Some(Message::FocusNext),
             Code::Named(Named::Tab) if press.modifiers == Modifiers::SHIFT => Some(Message::FocusPrevious),
             Code::Named(Named::Escape) if !in_dialog => Some(Message::Command(InWorkspace::FocusNote.into())),
-            _ => Command::for_press(press).filter(|command| *command == Command::Quit).map(Message::Command),
+            _ => {
+                let stray = InWorkflows::for_stray(press).map(Command::Workflows);
+                let quit = Command::for_press(press).filter(|command| *command == Command::Quit);
+                quit.or(stray.filter(|command| !in_dialog && self.offers(*command))).map(Message::Command)
+            }
         })
         .into()
     }

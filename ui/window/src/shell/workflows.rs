@@ -75,6 +75,7 @@ impl Shell {
         }
         match message {
             Message::Tab(message) => {
+                self.workflows.assistant_route = self.overview.settings.route();
                 let action = self.workflows.update(message);
                 self.act(action)
             }

@@ -94,6 +94,12 @@ impl InWorkflows {
         TABLE.iter().find(|row| row.2 == reach && is_bound(&row.3)).map(|(command, ..)| *command)
     }
 
+    /// For keys that nothing took, as after a click on a button. Undo is left out: it may have been meant
+    /// for a field elsewhere in the window.
+    pub fn for_stray(press: Press) -> Option<Self> {
+        Self::bound_to(press, Reach::Tab).filter(|command| !matches!(command, Self::Undo | Self::Redo))
+    }
+
     pub fn name(self) -> &'static str {
         self.row().1
     }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use daybook_look::keys::{When, keys};
 use daybook_look::{Tone, button, field, label, list, space, surface};
 use daybook_model::WorkflowId;
-use daybook_workflow::{Starter, Workflow};
+use daybook_model::route::Route;
+use daybook_workflow::{Config, Starter, Workflow};
 use iced::keyboard::key::Named;
 use iced::widget::{Column, column, container, operation, row};
 use iced::{Center, Element, Fill, Task};
@@ -68,6 +69,17 @@ impl Dialog {
 }
 
 impl Workflows {
+    /// A starter begins with the model that the assistant uses, which is the one most likely to work.
+    fn routed(&self, starter: Starter) -> Workflow {
+        let mut workflow = starter.workflow();
+        for step in &mut workflow.steps {
+            if let (Config::Ai(ai), Route::Pinned { .. }) = (&mut step.config, &self.assistant_route) {
+                ai.route = self.assistant_route.clone();
+            }
+        }
+        workflow
+    }
+
     pub(super) fn ask(&mut self, dialog: Dialog) -> Action {
         self.dialog = Some(dialog);
         Action::Run(Task::batch([operation::focus(FIRST), operation::select_all(FIRST)]))
@@ -79,12 +91,13 @@ impl Workflows {
         let mut task = Task::none();
         match (message, &mut dialog) {
             (Message::Dismissed | Message::Exported(Ok(())), _) => return Action::Run(self.focus()),
-            (Message::Chosen(starter), _) => return self.create(starter.workflow()),
+            (Message::Chosen(starter), _) => return self.create(self.routed(starter)),
             (Message::Imported(Ok(workflow)), _) => return self.create(workflow),
             (Message::ImportInstead, _) => return self.run(InWorkflows::Import),
             (Message::Confirmed, Delete { id, .. }) => {
                 self.drafts.forget(*id);
-                return Action::Ask(Request::Delete(*id));
+                self.builder = None;
+                return Action::Refocus(Request::Delete(*id));
             }
             (Message::Confirmed, Rename { id, name }) => {
                 if let Some(mut draft) = self.drafts.get(*id).cloned() {

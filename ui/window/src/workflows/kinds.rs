@@ -52,7 +52,7 @@ pub fn footnote(step: &Step) -> String {
     match (&step.config, step.kind()) {
         (Config::Ai(ai), kind) => format!("{} · {}", kind.label(), model_name(&ai.route)),
         (_, StepKind::FinalReview) => "Connected automatically".into(),
-        (_, kind) if kind.is_gated() => format!("{} · waits for you", kind.label()),
+        (_, kind) if kind.is_gated() => "Needs a person".into(),
         (_, kind) if step.title() == kind.label() => purpose(kind).into(),
         (_, kind) => kind.label().into(),
     }

@@ -15,6 +15,7 @@ use std::sync::Arc;
 use daybook_backends::routes::LocalServer;
 use daybook_look::keys::{When, keys};
 use daybook_look::{Icon, Tone, button, label, surface};
+use daybook_model::route::Route;
 use daybook_model::{RunId, WorkflowId};
 use daybook_notes::open_note::Saving;
 use daybook_projections::{Inbox, Workflows as Stored};
@@ -40,6 +41,7 @@ pub const BODY: Id = Id::new("workflows-body");
 pub struct Workflows {
     load: Load,
     stored: Stored,
+    pub assistant_route: Route,
     drafts: Drafts,
     builder: Option<Builder>,
     dialog: Option<Dialog>,

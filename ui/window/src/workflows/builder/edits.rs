@@ -1,7 +1,7 @@
 //! What each gesture does to the workflow, and where new steps are put.
 
 use daybook_workflow::layout::{COLUMN_PITCH, ROW_PITCH};
-use daybook_workflow::{EditRefusal, Point, StepId, StepKind, Workflow};
+use daybook_workflow::{Config, EditRefusal, Point, Step, StepId, StepKind, Workflow};
 use iced::Vector;
 
 use crate::workflows::canvas::{CARD, Joint, Port, Selection, card};
@@ -10,6 +10,7 @@ use crate::workflows::canvas::{CARD, Joint, Port, Selection, card};
 pub type Edited = Result<Selection, EditRefusal>;
 
 /// Adds a step where it was `dropped`, or else beside what it joins, or else in the `middle` of the view.
+/// An AI step starts with a model that the workflow already uses.
 pub fn add(
     workflow: &mut Workflow,
     kind: StepKind,
@@ -28,7 +29,11 @@ pub fn add(
             moved(position_of(step)?, COLUMN_PITCH, 0)
         }
     };
+    let route = workflow.routes().pop().cloned();
     let id = workflow.add(kind, wanted)?;
+    if let (Some(route), Some(Step { config: Config::Ai(ai), .. })) = (route, workflow.step_mut(&id)) {
+        ai.route = route;
+    }
     match joint {
         _ if kind == StepKind::FinalReview => {}
         Joint::Loose => {}

@@ -238,6 +238,10 @@ impl Builder {
 
     fn update_inspector(&mut self, message: inspector::Message) {
         let Some(mut step) = self.selected().cloned() else { return };
+        if let Some(flaw) = message.excess() {
+            self.notice = Some(flaw.to_string());
+            return;
+        }
         let burst =
             self.inspector.update(message, &mut step).map(|field| Burst::Typing(step.id.clone(), field));
         if self.selected() != Some(&step) {
@@ -311,6 +315,10 @@ impl Builder {
     }
 
     fn edit_step(&self, field: Option<Field>) -> Action {
+        if self.progress.locks() {
+            let waits = self.selection.step().and_then(|step| self.progress.output(step)?.approval);
+            return Action::Run(waits.map_or_else(Task::none, |_| operation::focus(inspector::GATE)));
+        }
         let field = field.or(self.selected().map(inspector::main_field));
         Action::Run(field.map_or_else(Task::none, |field| operation::focus(inspector::field_id(field))))
     }

@@ -77,7 +77,7 @@ impl Builder {
         let readiness = [Mode::DryRun, Mode::StepThrough, Mode::Run].map(|mode| {
             let (symbol, tone, words) = match self.report.allows(Control::Start(mode)) {
                 Ok(()) => (Icon::CircleCheck, Tone::Success, explain(mode).to_owned()),
-                Err(blocked) => (Icon::Ban, Tone::Faint, blocked.to_string()),
+                Err(blocked) => (Icon::Ban, Tone::Faint, self.in_words(blocked)),
             };
             remark(symbol, tone, mode.label(), words)
         });

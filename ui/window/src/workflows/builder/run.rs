@@ -6,7 +6,7 @@ use daybook_look::{Icon, Tone, button, elided, label, size, space, surface};
 use daybook_model::run::{Outcome, StepOutcome};
 use daybook_model::{RunId, WorkflowId};
 use daybook_projections::{RunView, StepState, StepView, Workflows as Stored};
-use daybook_workflow::{Control, Mode, StepId, Workflow};
+use daybook_workflow::{Blocked, Control, Mode, StepId, Workflow};
 use iced::widget::{column, container, row};
 use iced::{Center, Element};
 
@@ -85,8 +85,20 @@ impl Builder {
 
     /// Why a run cannot start.
     pub(super) fn obstacle(&self, mode: Mode) -> Option<String> {
-        let blocked = self.report.allows(Control::Start(mode)).err().map(|blocked| blocked.to_string());
+        let blocked = self.report.allows(Control::Start(mode)).err().map(|blocked| self.in_words(blocked));
         self.progress.locks().then(|| "A run is under way.".to_owned()).or(blocked)
+    }
+
+    /// The problem itself is on its step, which the user knows by name and not by ID.
+    pub(super) fn in_words(&self, blocked: Blocked) -> String {
+        let step = match &blocked {
+            Blocked::Problem(problem) => problem.step.as_ref().and_then(|id| self.workflow().step(id)),
+            Blocked::Gated(_) => None,
+        };
+        step.map_or_else(
+            || blocked.to_string(),
+            |step| format!("First fix the problem in “{}”.", step.title()),
+        )
     }
 
     pub(super) fn run_bar(&self) -> Option<Element<'_, Message>> {

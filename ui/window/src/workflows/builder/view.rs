@@ -6,7 +6,7 @@ use daybook_look::{Icon, Side, Tone, elided, font, label, popover, size, space, 
 use daybook_workflow::Mode;
 use iced::keyboard::Modifiers;
 use iced::keyboard::key::Named;
-use iced::widget::{Row, column, container, opaque, pin, row, space as gap, stack};
+use iced::widget::{Row, column, container, mouse_area, opaque, pin, row, space as gap, stack};
 use iced::{Center, Element, Fill, FillPortion, Point, Vector};
 
 use super::commands::direction;
@@ -60,6 +60,10 @@ impl Builder {
                 _ if width >= LABELLED_WIDTH_MIN => button::secondary(mode.label()).icon(symbol),
                 _ => button::icon(symbol, mode.label()),
             };
+            // A tooltip would cover Stop, just under the pointer that has started the run.
+            if self.progress.locks() {
+                return button;
+            }
             let tip = self.obstacle(mode).unwrap_or_else(|| super::panel::explain(mode).into());
             self.wired(button.tooltip(tip), InWorkflows::Start(mode))
         };
@@ -71,7 +75,8 @@ impl Builder {
         );
         let content = row![
             self.tool(Icon::ChevronLeft, InWorkflows::ShowAll),
-            elided(library::title(self.workflow())).font(font::SEMIBOLD).size(size::PROSE),
+            mouse_area(elided(library::title(self.workflow())).font(font::SEMIBOLD).size(size::PROSE))
+                .on_double_click(Message::Command(InWorkflows::Rename)),
             start(Mode::DryRun, Icon::FlaskConical),
             start(Mode::StepThrough, Icon::StepForward),
             start(Mode::Run, Icon::Play),
@@ -84,7 +89,8 @@ impl Builder {
 
     fn sheet(&self) -> Element<'_, Message> {
         let (workflow, run) = (self.workflow(), self.progress.on_canvas());
-        let (marks, faces) = workflow.steps.iter().map(|step| face::of(step, &self.report, run)).unzip();
+        let (marks, faces) =
+            workflow.steps.iter().map(|step| face::of(step, &self.report, run, self.camera.zoom)).unzip();
         let upstream = workflow.upstream().into_iter().enumerate();
         let scene = Scene {
             workflow,
@@ -108,7 +114,7 @@ impl Builder {
     fn tools(&self) -> Element<'_, Message> {
         use InWorkflows::*;
         let group = |tools: Row<'static, Message>| {
-            opaque(container(tools.align_y(Center)).padding(space::HAIR).style(surface::raised))
+            opaque(container(tools.align_y(Center)).padding(space::HAIR).style(surface::floating))
         };
         let editing = row![
             self.wired(button::ghost("Add step").icon(Icon::Plus), AddStep),

@@ -67,3 +67,19 @@ impl Camera {
         Rectangle::with_size(self.size).shrink([TOOLS_MARGIN, MARGIN])
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn zooming_keeps_what_is_under_the_pointer_even_at_the_limit() {
+        let mut camera = Camera { offset: Vector::new(40.0, -70.0), ..Camera::default() };
+        let pointer = Point::new(300.0, 200.0);
+        let under = camera.on_sheet(pointer);
+        for factor in [1.5, 10.0, 0.3] {
+            camera.zoom_about(pointer, factor);
+            assert!((under * camera.transformation()).distance(pointer) < 1.0, "{camera:?}");
+        }
+    }
+}

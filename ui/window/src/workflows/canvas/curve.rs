@@ -5,21 +5,23 @@
 
 use iced::{Point, Rectangle, Size, Transformation, Vector};
 
-const SEGMENTS: usize = 32;
+const SEGMENTS: usize = 24;
 /// How far a curve runs straight out of a port, at least, before it turns back.
 const REACH_MIN: f32 = 28.0;
 const DASH: f32 = 5.0;
 
+/// A straight run from the first point to the second, and then a Bézier curve.
 #[derive(Clone, Copy)]
-pub struct Curve([Point; 4]);
+pub struct Curve([Point; 5]);
 
 impl Curve {
-    /// Leaves and arrives heading right.
+    /// Leaves and arrives heading right. It bends as late as it can, to pass the steps in between.
     pub fn between(from: Point, to: Point) -> Self {
-        let span = to.x - from.x;
+        let span = (to.x - from.x).min(((to.y - from.y).abs() * 0.8).max(2.0 * REACH_MIN));
+        let bend = Point::new(to.x - span, from.y);
         let reach = if span >= 0.0 { span / 2.0 } else { 8.0 * (-span).sqrt() };
         let reach = Vector::new(reach.max(REACH_MIN), 0.0);
-        Self([from, from + reach, to - reach, to])
+        Self([from, bend, bend + reach, to - reach, to])
     }
 
     pub fn transformed(self, transformation: Transformation) -> Self {
@@ -27,12 +29,16 @@ impl Curve {
     }
 
     pub fn ending_at(self, end: Point) -> Self {
-        let [a, b, c, d] = self.0;
-        Self([a, b, c + (end - d), end])
+        let [start, a, b, c, d] = self.0;
+        Self([start, a, b, c + (end - d), end])
     }
 
-    pub fn at(self, t: f32) -> Point {
-        let [a, b, c, d] = self.0.map(|point| point - Point::ORIGIN);
+    pub fn end(self) -> Point {
+        self.0[4]
+    }
+
+    fn at(self, t: f32) -> Point {
+        let [_, a, b, c, d] = self.0.map(|point| point - Point::ORIGIN);
         let s = 1.0 - t;
         Point::ORIGIN + a * (s * s * s) + b * (3.0 * s * s * t) + c * (3.0 * s * t * t) + d * (t * t * t)
     }
@@ -79,7 +85,8 @@ impl Curve {
 
     fn segments(self) -> impl Iterator<Item = (Point, Point)> {
         let at = move |index: usize| self.at(index as f32 / SEGMENTS as f32);
-        (0..SEGMENTS).map(move |index| (at(index), at(index + 1)))
+        let bend = (0..SEGMENTS).map(move |index| (at(index), at(index + 1)));
+        std::iter::once((self.0[0], self.0[1])).chain(bend)
     }
 }
 

@@ -23,7 +23,7 @@ use scene::Hit;
 pub use scene::{CARD, Marks, Port, Scene, Selection, card};
 
 /// Below this, the words on a card would only be a smudge.
-const LEGIBLE_ZOOM_MIN: f32 = 0.2;
+const LEGIBLE_ZOOM_MIN: f32 = 0.12;
 
 pub struct Canvas<'a> {
     pub scene: Scene<'a>,

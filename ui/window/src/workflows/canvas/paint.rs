@@ -2,10 +2,10 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use daybook_look::{Palette, Tone, font, radius, size};
+use daybook_look::{Palette, Tone, font, radius, size, space};
 use daybook_workflow::{EditRefusal, StepKind};
 use iced::advanced::renderer::{Quad, Renderer as _};
-use iced::advanced::text::{self, Renderer as _};
+use iced::advanced::text::{self, Paragraph as _, Renderer as _};
 use iced::{Border, Color, Point, Rectangle, Renderer, Size, Transformation, Vector, alignment, border};
 
 use super::curve::{Curve, arrowhead};
@@ -16,7 +16,7 @@ const GRID_PITCH: f32 = 26.0;
 const PORT_RADIUS: f32 = 4.5;
 const ARROW_LENGTH: f32 = 8.0;
 const RAIL_WIDTH: f32 = 4.0;
-const HINT_HEIGHT: f32 = 26.0;
+const HINT_OFFSET: Vector = Vector::new(22.0, 22.0);
 
 /// One frame: the scene with the drag in progress applied to it.
 pub struct Painter<'a> {
@@ -159,8 +159,8 @@ impl<'a> Painter<'a> {
                 self.arrow(renderer, Curve::between(from, to), 2.0, false, color);
                 match self.target {
                     Some((_, Ok(()))) => {}
-                    Some((_, Err(refusal))) => self.hint(renderer, refusal.to_string(), colors.danger),
-                    None => self.hint(renderer, "Drop on a step, or here to add one".into(), colors.accent),
+                    Some((_, Err(refusal))) => self.hint(renderer, &refusal.to_string(), colors.danger),
+                    None => self.hint(renderer, "Drop on a step, or here to add one", colors.accent),
                 }
             }
             Gesture::Box => {
@@ -174,7 +174,7 @@ impl<'a> Painter<'a> {
     fn arrow(&self, renderer: &mut Renderer, curve: Curve, width: f32, is_dashed: bool, color: Color) {
         let scale = self.scene.camera.zoom.sqrt();
         let curve = curve.transformed(self.transformation);
-        let tip = curve.at(1.0) - Vector::new(PORT_RADIUS * scale, 0.0);
+        let tip = curve.end() - Vector::new(PORT_RADIUS * scale, 0.0);
         let curve = curve.ending_at(tip - Vector::new(ARROW_LENGTH * scale - 1.0, 0.0));
         let head = arrowhead(tip, ARROW_LENGTH * scale).filter(|slice| slice.intersects(&self.bounds));
         for slice in curve.slices((width * scale).max(1.0), is_dashed, self.bounds).into_iter().chain(head) {
@@ -182,22 +182,29 @@ impl<'a> Painter<'a> {
         }
     }
 
-    /// A line across the top of the canvas.
-    fn hint(&self, renderer: &mut Renderer, content: String, color: Color) {
-        let strip = Rectangle { height: HINT_HEIGHT, ..self.bounds };
-        fill(renderer, strip, Border::default(), color);
+    /// A few words that follow the pointer.
+    fn hint(&self, renderer: &mut Renderer, content: &str, color: Color) {
         let words = text::Text {
             content,
-            bounds: strip.size(),
-            size: size::BODY.into(),
-            line_height: text::LineHeight::Absolute(HINT_HEIGHT.into()),
+            bounds: Size::INFINITE,
+            size: size::CAPTION.into(),
+            line_height: text::LineHeight::default(),
             font: font::REGULAR,
-            align_x: text::Alignment::Center,
+            align_x: text::Alignment::Left,
             align_y: alignment::Vertical::Top,
             shaping: text::Shaping::Auto,
             wrapping: text::Wrapping::None,
         };
-        renderer.fill_text(words, Point::new(strip.center_x(), strip.y), self.colors.on_accent, strip);
+        let size = <Renderer as text::Renderer>::Paragraph::with_text(words).min_bounds();
+        let (room, wanted) = (self.bounds.shrink(space::MEDIUM), self.pointer.at + HINT_OFFSET);
+        let corner = Point::new(
+            (self.bounds.x + wanted.x).min(room.x + room.width - size.width).max(room.x).round(),
+            (self.bounds.y + wanted.y).min(room.y + room.height - size.height).max(room.y).round(),
+        );
+        let pill = Rectangle::new(corner, size).expand([space::TIGHT, space::SMALL]);
+        fill(renderer, pill, border::rounded(radius::CONTROL), color);
+        let words = text::Text { bounds: pill.size(), ..words.with_content(content.to_owned()) };
+        renderer.fill_text(words, corner, self.colors.on_accent, pill);
     }
 }
 

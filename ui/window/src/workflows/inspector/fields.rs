@@ -60,12 +60,14 @@ impl<'a> Form<'a> {
                 };
                 Row::with_children(AiAccess::ALL.map(choice)).spacing(space::TIGHT).wrap().into()
             }
-            (Config::WriteNote { path }, Field::Path) => self.path(path),
             (Config::Action(action), Field::Target) => label::muted(&action.label).into(),
             _ => self.text(field),
         };
         let name = label::strong(field.label()).size(size::CAPTION);
-        column![name, control, slot(problem.map(|problem| flaw(&problem.flaw)))].spacing(space::TIGHT).into()
+        let help = self.step.text(field).filter(|_| field == Field::Path).map(|path| self.path_help(path));
+        column![name, control, slot(problem.map(|problem| flaw(&problem.flaw))), help]
+            .spacing(space::TIGHT)
+            .into()
     }
 
     fn text(&self, field: Field) -> Element<'a, Message> {
@@ -83,13 +85,13 @@ impl<'a> Form<'a> {
             .into()
     }
 
-    fn path(&self, path: &str) -> Element<'a, Message> {
+    fn path_help(&self, path: &str) -> Element<'a, Message> {
         let today = template::expand(path, jiff::ZonedDateTime::now().datetime()).ok();
         let placeholders =
             template::PLACEHOLDERS.map(|(name, _)| self.button(name, Message::Placeholder(name)).into());
         column![
-            self.text(Field::Path),
             slot(today.map(|path| label::caption(format!("Now that would be {path}")))),
+            label::caption("Add a placeholder:"),
             Row::with_children(placeholders).spacing(space::TIGHT).wrap(),
         ]
         .spacing(space::TIGHT + space::HAIR)

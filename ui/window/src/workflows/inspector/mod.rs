@@ -4,17 +4,22 @@ mod fields;
 mod outcome;
 
 use daybook_model::route::Route;
-use daybook_workflow::{AiAccess, Config, Field, Step, StepId};
+use daybook_workflow::limits::FIELD_CHARACTERS_MAX;
+use daybook_workflow::{AiAccess, Config, Field, Flaw, Step};
 use iced::widget::{Id, text_editor};
 
 use super::Request;
 pub use fields::settings;
 pub use outcome::status;
 
+/// The first button of the card on which a step waits for a decision.
+pub const GATE: Id = Id::new("step-gate");
+
 /// The text of the fields that span several lines, with their carets.
 #[derive(Default)]
 pub struct Inspector {
-    step: Option<StepId>,
+    /// The step as the areas last showed it.
+    step: Option<Step>,
     areas: Vec<(Field, text_editor::Content)>,
     output: outcome::Output,
 }
@@ -32,17 +37,28 @@ pub enum Message {
     Ask(Request),
 }
 
+impl Message {
+    /// A paste that no field could hold is refused before it is laid out, which would take long.
+    pub fn excess(&self) -> Option<Flaw> {
+        let (field, text) = match self {
+            Self::Typed(field, text) => (field, text),
+            Self::Edited(field, text_editor::Action::Edit(text_editor::Edit::Paste(text))) => {
+                (field, &**text)
+            }
+            _ => return None,
+        };
+        text.chars().nth(FIELD_CHARACTERS_MAX).map(|_| Flaw::TooLong(*field, FIELD_CHARACTERS_MAX))
+    }
+}
+
 impl Inspector {
     /// Follows the selection, and changes that were not typed here, such as an undo.
     pub fn show(&mut self, step: Option<&Step>, output: Option<&str>) {
         self.output.show(output.unwrap_or_default());
-        let is_current = |(field, area): &(Field, text_editor::Content)| {
-            step.and_then(|step| step.text(*field)) == Some(&area.text())
-        };
-        if self.step.as_ref() == step.map(|step| &step.id) && self.areas.iter().all(is_current) {
+        if self.step.as_ref() == step {
             return;
         }
-        self.step = step.map(|step| step.id.clone());
+        self.step = step.cloned();
         let fields = step.map_or(&[][..], |step| Field::of(step.kind()));
         let areas = fields.iter().filter(|field| spans_lines(**field));
         let area = |field: &Field| Some((*field, text_editor::Content::with_text(step?.text(*field)?)));
@@ -62,6 +78,7 @@ impl Inspector {
                 area.perform(action);
                 if is_edit {
                     *step.text_mut(field)? = area.text();
+                    self.step = Some(step.clone());
                     return Some(field);
                 }
             }

@@ -107,6 +107,6 @@ pub fn status(view: &StepView) -> (Tone, Icon, String) {
 fn gate<'a>(view: &StepView, context: Context<'a, '_>) -> Option<Element<'a, Message>> {
     let review = context.inbox.get(view.approval?).filter(|review| review.kind() == Kind::Terminal)?;
     let has_terminal = context.terminals.commands().any(|id| id == review.id);
-    let card = terminal_card::view(review, has_terminal, None);
+    let card = terminal_card::view(review, has_terminal, Some(super::GATE));
     Some(card.map(|request| Message::Ask(Request::Terminal(request))))
 }
