@@ -3,7 +3,7 @@
 use daybook_look::keys::{When, keys};
 use daybook_look::{Icon, Side, list, menu, popover};
 use iced::keyboard::key::Named;
-use iced::{Element, Task, Theme};
+use iced::{Element, Task};
 
 use super::{Message, Shell};
 use crate::command::{Command, InWorkspace};
@@ -34,10 +34,10 @@ impl Shell {
         })
     }
 
-    pub(super) fn page_view(&self, page: Page, theme: &Theme) -> Element<'_, Message> {
+    pub(super) fn page_view(&self, page: Page) -> Element<'_, Message> {
         match page {
             Page::Settings => self.settings_view(),
-            Page::Workflows => self.workflows_view(theme),
+            Page::Workflows => self.workflows_view(),
         }
     }
 

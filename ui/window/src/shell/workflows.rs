@@ -10,7 +10,7 @@ use daybook_notes::NotePath;
 use daybook_projections::{ReviewView, Workflows as Stored};
 use daybook_workflow::{Mode, Workflow};
 use iced::futures::stream;
-use iced::{Element, Task, Theme, task};
+use iced::{Element, Task, task};
 use tokio::sync::watch;
 
 use super::requests::for_user;
@@ -98,13 +98,12 @@ impl Shell {
         Task::batch(self.workflows.settle().into_iter().map(|action| self.act(action)).collect::<Vec<_>>())
     }
 
-    pub(super) fn workflows_view(&self, theme: &Theme) -> Element<'_, Outer> {
+    pub(super) fn workflows_view(&self) -> Element<'_, Outer> {
         let (left, right) = self.saved.panes.widths(self.size.width);
         let context = Context {
             width: self.size.width - left - right,
             inbox: &self.overview.inbox,
             terminals: &self.right.terminals,
-            theme,
         };
         self.workflows.view(context).map(to_tab)
     }

@@ -21,7 +21,7 @@ use daybook_notes::open_note::Saving;
 use daybook_projections::{Inbox, Workflows as Stored};
 use daybook_workflow::{Availability, Mode, Workflow};
 use iced::widget::{Id, center, column, operation};
-use iced::{Element, Task, Theme};
+use iced::{Element, Task};
 
 use crate::agent::terminal_card;
 use crate::background::after;
@@ -49,11 +49,10 @@ pub struct Workflows {
 
 /// What the tab shows that is not its own.
 #[derive(Clone, Copy)]
-pub struct Context<'a, 'theme> {
+pub struct Context<'a> {
     pub width: f32,
     pub inbox: &'a Inbox,
     pub terminals: &'a Terminals,
-    pub theme: &'theme Theme,
 }
 
 #[derive(Default, PartialEq)]
@@ -175,7 +174,7 @@ impl Workflows {
         actions
     }
 
-    pub fn view<'a>(&'a self, context: Context<'a, '_>) -> Element<'a, Message> {
+    pub fn view<'a>(&'a self, context: Context<'a>) -> Element<'a, Message> {
         let page = match (&self.load, &self.builder) {
             (Load::Underway, _) => center(label::muted("Loading workflows…")).into(),
             (Load::Failed(cause), _) => {

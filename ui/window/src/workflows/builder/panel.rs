@@ -14,7 +14,7 @@ const TIPS: [(&str, &str); 6] =
     [("Arrows", "select"), ("Enter", "edit"), ("A", "add"), ("C", "connect"), ("T", "tidy"), ("F", "fit")];
 
 impl Builder {
-    pub(super) fn panel<'a>(&'a self, context: Context<'a, '_>) -> Element<'a, Message> {
+    pub(super) fn panel<'a>(&'a self, context: Context<'a>) -> Element<'a, Message> {
         let content = match (&self.selection, self.selected()) {
             (_, Some(step)) => self.about_step(step, context),
             (Selection::Connection(from, to), _) => self.about_connection(from, to),
@@ -34,7 +34,7 @@ impl Builder {
         keyed_column([(key, surface::scroll(content).id(BODY).height(Fill).into())]).height(Fill).into()
     }
 
-    fn about_step<'a>(&'a self, step: &'a Step, context: Context<'a, '_>) -> Column<'a, Message> {
+    fn about_step<'a>(&'a self, step: &'a Step, context: Context<'a>) -> Column<'a, Message> {
         let is_locked = self.progress.locks();
         let rename = |name| Message::Inspector(inspector::Message::Typed(Field::Name, name));
         let name = field::bare_input(step.kind().label(), &step.name)

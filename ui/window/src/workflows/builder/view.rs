@@ -19,13 +19,13 @@ use crate::workflows::{Context, InWorkflows, library};
 pub const UNDER_ADD_BUTTON: Point = Point::new(space::SMALL, size::BAR);
 const PANEL_WIDTH: f32 = 320.0;
 /// In a narrower tab the panel goes under the canvas, since workflows grow sideways.
-const SIDE_BY_SIDE_WIDTH_MIN: f32 = 960.0;
+const SIDE_BY_SIDE_WIDTH_MIN: f32 = 880.0;
 /// In a narrower tab most buttons give up their words.
 const LABELLED_WIDTH_MIN: f32 = 620.0;
 const PAN_STEP: f32 = 80.0;
 
 impl Builder {
-    pub fn view<'a>(&'a self, context: Context<'a, '_>) -> Element<'a, Message> {
+    pub fn view<'a>(&'a self, context: Context<'a>) -> Element<'a, Message> {
         let sheet = container(self.sheet()).style(surface::panel);
         let panel = keys(self.panel(context), When::Focused, |press| {
             (press.plain()? == Named::Escape).then_some(Message::BackToCanvas)

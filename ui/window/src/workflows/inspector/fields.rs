@@ -30,7 +30,7 @@ pub fn settings<'a>(
     let others = report.problems_of(&step.id).filter(|problem| !is_shown(problem.field));
     let others = Column::with_children(others.map(|problem| flaw(&problem.flaw))).spacing(space::TIGHT);
     let settings = Column::with_children(fields.iter().map(|field| form.setting(*field)));
-    column![settings.spacing(space::MEDIUM), others, remark(step.kind()).map(label::caption)]
+    column![others, settings.spacing(space::MEDIUM), remark(step.kind()).map(label::caption)]
         .spacing(space::SMALL)
         .into()
 }

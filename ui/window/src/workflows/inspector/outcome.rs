@@ -44,7 +44,7 @@ impl Inspector {
         &'a self,
         step: &Step,
         view: &'a StepView,
-        context: Context<'a, '_>,
+        context: Context<'a>,
     ) -> Element<'a, Message> {
         if let Some(card) = gate(view, context) {
             return card;
@@ -104,7 +104,7 @@ pub fn status(view: &StepView) -> (Tone, Icon, String) {
 }
 
 /// The card of the proposal that a step has put to the user.
-fn gate<'a>(view: &StepView, context: Context<'a, '_>) -> Option<Element<'a, Message>> {
+fn gate<'a>(view: &StepView, context: Context<'a>) -> Option<Element<'a, Message>> {
     let review = context.inbox.get(view.approval?).filter(|review| review.kind() == Kind::Terminal)?;
     let has_terminal = context.terminals.commands().any(|id| id == review.id);
     let card = terminal_card::view(review, has_terminal, Some(super::GATE));
