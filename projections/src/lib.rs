@@ -2,6 +2,7 @@
 //!
 //! Projections never read a clock, disk or network.
 
+mod automations;
 mod continuation;
 mod export;
 mod history;
@@ -15,6 +16,7 @@ mod transcript;
 mod turn;
 mod workflows;
 
+pub use automations::*;
 pub use history::*;
 pub use leases::Leases;
 pub use note_history::*;

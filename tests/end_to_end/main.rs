@@ -1,6 +1,7 @@
 //! Features, tested through the engine and through the built program.
 
 mod ask;
+mod automations;
 mod conversations;
 mod crashes;
 mod damage;

@@ -22,6 +22,7 @@ use crate::conversation::ThreadList;
 use crate::feeds::Feeds;
 use crate::image::Images;
 use crate::run::Runs;
+use crate::scheduler::Queue;
 use crate::store::Store;
 use crate::terminal::Terminals;
 use crate::turn::Turns;
@@ -47,6 +48,7 @@ pub(crate) struct Core {
     pub images: Images,
     pub terminals: Terminals,
     pub runs: Runs,
+    pub queue: Queue,
     pub vaults: Vaults,
     pub actions: PreparedActions,
     /// For Gmail and custom actions.
@@ -89,6 +91,7 @@ impl Engine {
             images: Images::default(),
             terminals: Terminals::default(),
             runs: Runs::default(),
+            queue: Queue::default(),
             vaults: Vaults::default(),
             actions: PreparedActions::default(),
             network: Network::default(),

@@ -7,7 +7,7 @@ use daybook_model::profile::{self, Policy, Profile};
 use daybook_model::{
     ApprovalId, ConversationId, Fact, Recorded, Refusal, RunId, Stream, TurnId, conversation, run,
 };
-use daybook_projections::{Inbox, Leases, ReviewView, Transcript, Workflows};
+use daybook_projections::{Automations, Inbox, Leases, ReviewView, Transcript, Workflows};
 use parking_lot::Mutex;
 use tokio::sync::{OnceCell, watch};
 use tokio_util::sync::CancellationToken;
@@ -59,6 +59,8 @@ pub(crate) struct Feeds {
     pub overview: watch::Sender<Overview>,
     pub workflows: watch::Sender<Workflows>,
     pub drafts_loaded: OnceCell<()>,
+    pub automations: watch::Sender<Automations>,
+    pub automations_loaded: OnceCell<()>,
     transcripts: Mutex<HashMap<ConversationId, Weak<LiveTranscript>>>,
 }
 
@@ -114,6 +116,9 @@ impl Engine {
         if self.core.feeds.drafts_loaded.initialized() {
             self.load_drafts()?;
         }
+        if self.core.feeds.automations_loaded.initialized() {
+            self.load_automations()?;
+        }
         self.core.feeds.watched().iter().try_for_each(|(id, live)| self.load_transcript(*id, live))
     }
 
@@ -164,6 +169,9 @@ impl Feeds {
         self.overview.send_if_modified(|overview| {
             events.iter().for_each(|event| overview.apply(event));
             events.iter().any(|event| !matches!(event.stream, Stream::Turn(_)))
+        });
+        self.automations.send_if_modified(|automations| {
+            events.iter().fold(false, |changed, event| automations.apply(event, jiff::tz::db()) | changed)
         });
         self.workflows.send_if_modified(|workflows| {
             events.iter().fold(false, |changed, event| workflows.apply(event) | changed)

@@ -25,6 +25,7 @@ impl Engine {
                     self.execute::<ImageLease>(RECOVERY, id, [release]).await.map(drop)
                 }
                 Stream::Run(id) => self.interrupt_run(RECOVERY, id).await,
+                Stream::Automation(id) => self.distrust_automation(RECOVERY, id).await,
                 Stream::Workflow(_) => Ok(()),
                 // A turn ends with its conversation's recovery, and a command with its approval's.
                 Stream::Turn(_)

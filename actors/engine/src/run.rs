@@ -24,6 +24,8 @@ use jiff::tz::TimeZone;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use admission::Admitted;
+
 use crate::{Engine, Error, Result};
 
 /// For an unattended run. One that waits for a person has no limit.

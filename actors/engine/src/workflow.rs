@@ -1,6 +1,7 @@
 //! Saved workflows, and what their preflight needs to know.
 
 use daybook_backends::routes::{ProviderVariables, Resolved};
+use daybook_model::automation::{self, Automation};
 use daybook_model::route::Route;
 use daybook_model::workflow::{Command, WorkflowDraft};
 use daybook_model::{Refusal, Stream, WorkflowId};
@@ -40,11 +41,12 @@ impl Engine {
         self.execute::<WorkflowDraft>(self.by_user(), id, [save]).await.map(drop)
     }
 
-    /// Destroys its key, and with it every version that was saved or pinned.
+    /// Deletes its automation too, and destroys its key and with it every version that was saved or pinned.
     pub async fn delete_workflow(&self, id: WorkflowId) -> Result<()> {
         self.check_unlocked(id)?;
         let mut transaction = self.transaction(self.by_user());
         transaction.decide::<WorkflowDraft>(id, [Command::Erase]).await?;
+        transaction.decide::<Automation>(id, [automation::Command::Delete]).await?;
         transaction.commit().await.map(drop)
     }
 

@@ -121,4 +121,18 @@ pub enum Refusal {
     RunStopping,
     #[error("{} cannot take that step.", .0.label())]
     WrongMode(Mode),
+    #[error("There is no such workflow.")]
+    NoWorkflow,
+    #[error("This workflow has no automation.")]
+    NoAutomation,
+    #[error("This workflow already has an automation. Edit its trigger, or update its live version.")]
+    AlreadyAutomated,
+    #[error("This automation belongs to another vault. Open that vault to run it.")]
+    AutomationElsewhere,
+    #[error("The live version changed just now, so it was not started. Look it over and try again.")]
+    LiveVersionChanged,
+    #[error("That occurrence is not due.")]
+    NotDue,
+    #[error("Too many automations are queued, so it was not started. Try again in a while.")]
+    QueueFull,
 }

@@ -7,6 +7,7 @@ use uuid::Uuid;
 
 use crate::action::ActionUse;
 use crate::agent::{OwnCall, Permission, PlanEntry};
+use crate::automation::LiveVersion;
 use crate::edit::NoteEdit;
 use crate::gmail::Receipt;
 use crate::image_lease::Image;
@@ -14,9 +15,9 @@ use crate::preset::Behaviour;
 use crate::terminal_command::ShellCommand;
 use crate::{ApprovalId, ConversationId, Timestamp, WorkflowId};
 
-/// How long note history is kept.
+/// How long note history and run history are kept.
 pub const HISTORY_DAYS: u64 = 90;
-pub(crate) const DAY_MS: u64 = 24 * 60 * 60 * 1000;
+pub const DAY_MS: u64 = 24 * 60 * 60 * 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Content {
@@ -44,6 +45,7 @@ pub enum Content {
     OwnCall(Arc<OwnCall>),
     Permission(Arc<Permission>),
     Plan(Vec<PlanEntry>),
+    LiveVersion(Arc<LiveVersion>),
 }
 
 /// What stands in a composer.

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{CommandId, Content, Position, Scope, Stream, Timestamp};
 use crate::{
-    action, approval, conversation, gmail, image_lease, note, profile, run, terminal_command, turn, workflow,
+    action, approval, automation, conversation, gmail, image_lease, note, profile, run, terminal_command,
+    turn, workflow,
 };
 
 /// Stored in the clear. Being `Copy`, a fact has nowhere to put text.
@@ -21,6 +22,7 @@ pub enum Fact {
     Run(run::Fact),
     Action(action::Fact),
     Gmail(gmail::Fact),
+    Automation(automation::Fact),
 }
 
 /// What a decision asks the log to record.
@@ -105,6 +107,8 @@ impl Fact {
         use {approval::Fact as A, conversation::Fact as C, turn::Fact as T};
         match self {
             Self::Profile(_) | Self::Note(_) => true,
+            // Damage pauses an automation, and it goes on only from the fresh baseline of a resume.
+            Self::Automation(_) => true,
             Self::Conversation(fact) => matches!(
                 fact,
                 C::TurnEnded { remembered: false, .. } | C::QueueReturned | C::Unqueued | C::Erased

@@ -72,6 +72,8 @@ pub enum Stream {
     Terminal(ApprovalId),
     Workflow(WorkflowId),
     Run(RunId),
+    /// The schedule of this workflow.
+    Automation(WorkflowId),
     Action(ApprovalId),
     Gmail(ApprovalId),
 }
@@ -102,6 +104,7 @@ impl Stream {
             Self::Terminal(id) => (6, id.0),
             Self::Workflow(id) => (7, id.0),
             Self::Run(id) => (8, id.0),
+            Self::Automation(id) => (9, id.0),
             Self::Action(id) => (10, id.0),
             Self::Gmail(id) => (11, id.0),
         }
@@ -118,6 +121,7 @@ impl Stream {
             6 => Self::Terminal(id.into()),
             7 => Self::Workflow(id.into()),
             8 => Self::Run(id.into()),
+            9 => Self::Automation(id.into()),
             10 => Self::Action(id.into()),
             11 => Self::Gmail(id.into()),
             _ => return None,
@@ -135,6 +139,7 @@ impl Stream {
             Self::Terminal(_) => "terminal",
             Self::Workflow(_) => "workflow",
             Self::Run(_) => "run",
+            Self::Automation(_) => "automation",
             Self::Action(_) => "action",
             Self::Gmail(_) => "gmail",
         }

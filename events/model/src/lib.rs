@@ -9,6 +9,7 @@ pub mod agent;
 mod aggregate;
 pub mod approval;
 pub mod attempt;
+pub mod automation;
 pub mod chat;
 mod content;
 pub mod conversation;

@@ -1,4 +1,5 @@
-//! The workflow graph: its steps, the edits a canvas makes, the preflight report and the file format.
+//! The workflow graph: its steps, the edits a canvas makes, the preflight report, the file format and
+//! the recurrence of a schedule.
 //!
 //! Nothing here touches a clock, disk or network, or knows which models and actions exist: all of that
 //! arrives as arguments.
@@ -10,6 +11,7 @@ mod graph;
 pub mod layout;
 pub mod limits;
 mod preflight;
+mod recurrence;
 mod starter;
 mod step;
 pub mod template;
@@ -21,5 +23,6 @@ pub use editing::EditRefusal;
 pub use field::Field;
 pub use graph::Workflow;
 pub use preflight::{Availability, Blocked, Control, Flaw, Problem, Report};
+pub use recurrence::{BadRecurrence, Days, Recurrence, TimeOfDay, Zone};
 pub use starter::Starter;
 pub use step::{ActionStep, AiAccess, AiStep, Config, GMAIL_DRAFT, Point, Step, StepId};

@@ -10,7 +10,7 @@ use daybook_scenario::{Reply, ScriptedProvider};
 use serde_json::json;
 
 pub use desk::{Desk, Running};
-pub use rig::Rig;
+pub use rig::{Rig, patiently};
 
 pub const PLAN: &str = "# Plan\n\nShip on Monday.\n\nTell the team.\n";
 pub const PLAN_EDITED: &str = "# Plan\n\nShip on Friday.\n\nTell the team.\n";

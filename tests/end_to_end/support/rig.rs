@@ -80,6 +80,10 @@ impl Rig {
         self.now.fetch_add(time.as_millis() as u64, Ordering::Relaxed);
     }
 
+    pub fn set_clock(&self, time: Timestamp) {
+        self.now.store(time.0, Ordering::Relaxed);
+    }
+
     /// A prompt for the rig's conversation, on the OpenAI route.
     pub fn ask(&self, text: &str) -> Ask {
         Ask {
@@ -161,6 +165,6 @@ async fn spring(trap: watch::Sender<Trap>, point: CrashPoint) {
     }
 }
 
-async fn patiently<T>(future: impl Future<Output = T>) -> T {
+pub async fn patiently<T>(future: impl Future<Output = T>) -> T {
     tokio::time::timeout(PATIENCE, future).await.expect("it never happened")
 }

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::commands::action::ActionCommand;
 use crate::commands::agent::AgentCommand;
+use crate::commands::automation::AutomationCommand;
 use crate::commands::gmail::GmailCommand;
 
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 failed, 2 wrong usage, 3 waiting for a decision.";
@@ -40,6 +41,9 @@ pub enum Command {
     /// Search notes, and see or revert what was written to one
     #[command(subcommand)]
     Note(NoteCommand),
+    /// Workflows that run on a schedule
+    #[command(subcommand)]
+    Automation(AutomationCommand),
     /// Serve the note tools to an MCP client over standard input and output
     Mcp(Mcp),
     /// Read the log, without taking the profile
@@ -296,6 +300,6 @@ impl Ask {
 }
 
 /// The owner that runs the command may be in another folder.
-fn absolute() -> impl TypedValueParser<Value = PathBuf> {
+pub fn absolute() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(std::path::absolute)
 }

@@ -22,6 +22,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 
 use arguments::{Arguments, Command, NoteCommand, Owned};
+use commands::automation::AutomationCommand;
 use protocol::Exit;
 pub use server::serve;
 
@@ -63,6 +64,10 @@ fn run(command: Command, profile: &std::path::Path, json: bool) -> anyhow::Resul
         }
         Command::Note(NoteCommand::Owned(command)) => {
             runtime()?.block_on(client::run(profile, protocol::Task::Note(command), json))
+        }
+        Command::Automation(AutomationCommand::Next(next)) => commands::automation::next::run(&next, json),
+        Command::Automation(AutomationCommand::Owned(command)) => {
+            runtime()?.block_on(client::run(profile, protocol::Task::Automation(command), json))
         }
         Command::Owned(mut command) => {
             if let Owned::Ask(ask) = &mut command {

@@ -8,6 +8,7 @@ use daybook_model::profile::Policy;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::{HistoryCommand, Owned};
+use crate::commands::automation::Manage;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -27,6 +28,7 @@ pub struct Job {
 pub enum Task {
     Command(Owned),
     Note(HistoryCommand),
+    Automation(Manage),
     /// The part of `doctor` that needs the engine.
     CheckRoutes,
     /// An MCP client's edit or command.

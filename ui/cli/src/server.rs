@@ -10,7 +10,9 @@ use tokio::sync::{Mutex, Notify, mpsc};
 use tokio_util::sync::CancellationToken;
 
 use crate::arguments::{HistoryCommand, Owned, ThreadCommand, WorkflowCommand};
-use crate::commands::{action, agent, ask, doctor, gmail, mcp, note, policy, review, thread, workflow};
+use crate::commands::{
+    action, agent, ask, automation, doctor, gmail, mcp, note, policy, review, thread, workflow,
+};
 use crate::console::Console;
 use crate::protocol::{Exit, FromOwner, Job, Task, ToOwner, VERSION};
 use crate::render::{self, Paint};
@@ -114,6 +116,7 @@ async fn run(engine: &Engine, task: Task, console: &Console) -> anyhow::Result<E
         Task::Command(Owned::Policy { ceiling, yes }) => policy::run(engine, ceiling, yes, console).await?,
         Task::Command(Owned::Thread(command)) => thread::run(engine, command, console).await?,
         Task::Command(Owned::Workflow(command)) => return workflow::run(engine, command, console).await,
+        Task::Automation(command) => return automation::run(engine, command, console).await,
         Task::Note(command) => note::run(engine, command, console).await?,
         Task::CheckRoutes => doctor::check_routes(engine, console).await,
         Task::Submit { vault, request, policy } => {
@@ -128,6 +131,7 @@ impl Task {
         !matches!(
             self,
             Self::CheckRoutes
+                | Self::Automation(automation::Manage::List | automation::Manage::History { .. })
                 | Self::Note(HistoryCommand::History { .. })
                 | Self::Command(
                     Owned::Pending

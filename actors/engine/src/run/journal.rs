@@ -4,7 +4,8 @@
 use std::sync::Arc;
 
 use daybook_model::approval::{self, Approval};
-use daybook_model::run::{Command, Outcome, Run};
+use daybook_model::automation::{self, Automation};
+use daybook_model::run::{Command, Outcome, Run, Trigger};
 use daybook_model::{ApprovalId, Origin, RunId, Who};
 use daybook_projections::ReviewView;
 
@@ -72,7 +73,12 @@ impl Journal {
     /// Every run ends through here.
     pub async fn end(&mut self, outcome: Outcome) -> Result<()> {
         let mut transaction = self.engine.transaction(self.origin);
-        self.stage(&mut transaction, vec![Command::End(outcome)]).await?;
+        let Run { plan, began_writing, .. } =
+            self.stage(&mut transaction, vec![Command::End(outcome)]).await?;
+        if let Some(plan) = plan.filter(|plan| plan.trigger != Trigger::Manual) {
+            let end = automation::Command::EndRun { run: self.run, outcome, began_writing };
+            transaction.decide::<Automation>(plan.workflow, [end]).await?;
+        }
         self.commit(transaction).await
     }
 

@@ -55,6 +55,11 @@ impl Outcome {
         self.names().1
     }
 
+    /// Whether something went wrong that nobody asked for.
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::TimedOut | Self::Blocked | Self::NoCapacity)
+    }
+
     fn names(self) -> (&'static str, &'static str) {
         match self {
             Self::Completed => ("completed", "Completed"),

@@ -1,5 +1,6 @@
 mod files;
 mod graphs;
+mod recurrences;
 
 use crate::{StepId, Workflow, file};
 

@@ -1,6 +1,6 @@
 //! `daybook workflow`.
 
-mod follow;
+pub mod follow;
 
 use std::fs::File;
 use std::io::{Read, Write};

@@ -9,7 +9,7 @@ mod conversation;
 mod dialogs;
 mod images;
 mod inline;
-mod notify;
+pub mod notify;
 mod routes;
 pub mod terminal_card;
 mod threads;

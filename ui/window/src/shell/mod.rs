@@ -1,6 +1,7 @@
 //! The running window: the parent of every screen, and the only part that talks to the engine.
 
 mod assistant;
+mod automations;
 mod leaving;
 mod pages;
 mod palette;
@@ -62,6 +63,7 @@ pub struct Shell {
     settings: Settings,
     workflows: Workflows,
     workflow_feed: workflows::Feed,
+    scheduler: automations::Scheduler,
     /// Dropping it abandons a look that a later one has overtaken.
     looking_at_models: Option<iced::task::Handle>,
     /// Why something that the user asked for did not happen.
@@ -96,6 +98,7 @@ pub enum Message {
     NewTabMenu(Option<usize>),
     Settings(crate::settings::Message),
     Workflows(workflows::Message),
+    Automations(automations::Message),
     Leaving(leaving::Message),
     /// Accepts a proposal, without the changes that its note's tab has skipped.
     Accept(ApprovalId),
@@ -139,6 +142,7 @@ impl Shell {
             looking_at_models: None,
             workflows: Workflows::default(),
             workflow_feed: workflows::Feed::default(),
+            scheduler: automations::Scheduler::default(),
             problem: None,
             damage_dismissed: false,
             after_saving: Vec::new(),
@@ -148,8 +152,8 @@ impl Shell {
             Some(folder) => shell.open_vault(Source::Folder(folder)),
             None => shell.show_welcome(None),
         };
-        let commands = shell.follow_commands();
-        (shell, Task::batch([start, commands, Task::run(changes, Message::Overview)]))
+        let (commands, failures) = (shell.follow_commands(), shell.follow_failures());
+        (shell, Task::batch([start, commands, failures, Task::run(changes, Message::Overview)]))
     }
 
     pub fn update(&mut self, message: Message) -> Task<Message> {
@@ -190,6 +194,7 @@ impl Shell {
             Message::Palette(message) => return self.update_palette(message),
             Message::Settings(message) => return self.update_settings(message),
             Message::Workflows(message) => return self.update_workflows(message),
+            Message::Automations(message) => return self.update_automations(message),
             Message::NewTabMenu(highlighted) => self.new_tab_menu = highlighted,
             Message::Leaving(message) => return self.update_leaving(message),
             Message::Accept(id) => return self.accept(id),
@@ -288,6 +293,7 @@ impl Shell {
         }
         tasks.push(self.settle_pages());
         tasks.push(self.try_leaving());
+        tasks.push(self.settle_automations());
         tasks.push(self.settle_workflows());
         self.settle_agent();
         tasks.push(self.settle_right_pane());

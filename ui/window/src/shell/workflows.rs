@@ -42,10 +42,11 @@ pub enum Message {
 impl Shell {
     pub(super) fn enter_workflows(&mut self) -> Task<Outer> {
         self.workflows.recheck();
-        match self.workflow_feed.stored {
+        let entering = match self.workflow_feed.stored {
             Some(_) => self.workflows.focus().map(to_tab),
             None => self.grant_to_workflows(Request::Load),
-        }
+        };
+        Task::batch([entering, self.load_automations()])
     }
 
     pub(super) fn refresh_workflows(&mut self, before: &Overview) {
@@ -134,6 +135,10 @@ impl Shell {
                     Err(cause) => to_tab(LoadFailed(cause)),
                 }
             }),
+            Request::LoadAutomations => self.load_automations(),
+            Request::Automation(id, request) => {
+                self.after_saving(Outer::Automations(super::automations::Message::Carry(id, request)))
+            }
             Request::Create(workflow) => Task::done(to_tab(Created(engine.new_workflow(), workflow))),
             Request::Save(id, workflow) => {
                 Task::future(
@@ -192,6 +197,6 @@ impl Shell {
     }
 }
 
-fn to_tab(message: workflows::Message) -> Outer {
+pub(super) fn to_tab(message: workflows::Message) -> Outer {
     Outer::Workflows(Message::Tab(message))
 }

@@ -1,6 +1,7 @@
 //! The main flows, driven by keys and clicks through the real widgets and the real engine, without a display.
 
 mod assistant;
+mod automations;
 mod closing;
 mod desk;
 mod images;

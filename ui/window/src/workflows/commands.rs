@@ -5,6 +5,7 @@ use daybook_workflow::Mode;
 use iced::keyboard::Modifiers;
 use iced::keyboard::key::Named;
 
+use super::automation::OfAutomation;
 use crate::command::{PRIMARY, SHIFTED, Shortcut, letter, named};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +37,7 @@ pub enum InWorkflows {
     ZoomOut,
     ActualSize,
     Widen,
+    Automation(OfAutomation),
 }
 
 /// Where the focus must be for a command's keys to be heard.
@@ -74,6 +76,15 @@ const TABLE: &[(InWorkflows, &str, Reach, Option<Shortcut>)] = {
         (ZoomOut, "Zoom out", Canvas, letter(PLAIN, '-')),
         (ActualSize, "Zoom to 100%", Canvas, letter(PLAIN, '0')),
         (Widen, "Hide or show both side panes", Canvas, letter(PLAIN, 'w')),
+        (Automation(OfAutomation::Automate), "Automate the workflow", Tab, None),
+        (Automation(OfAutomation::RunNow), "Run the automation now", Tab, None),
+        (Automation(OfAutomation::EditTrigger), "Edit the trigger", Tab, None),
+        (Automation(OfAutomation::UpdateLive), "Update the live version", Tab, None),
+        (Automation(OfAutomation::Pause), "Pause the automation", Tab, None),
+        (Automation(OfAutomation::Resume), "Resume the automation", Tab, None),
+        (Automation(OfAutomation::History), "Show the run history", Tab, None),
+        (Automation(OfAutomation::Delete), "Delete the automation", Tab, None),
+        (Automation(OfAutomation::ManageAll), "Manage all automations", Tab, None),
         (New, "New workflow", Tab, None),
         (Import, "Import a workflow", Tab, None),
         (ShowAll, "Show all workflows", Tab, letter(SHIFTED, 'l')),

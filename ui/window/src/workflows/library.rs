@@ -7,6 +7,7 @@ use daybook_workflow::Workflow;
 use iced::widget::{Column, Id, Row, center_x, column, container, row};
 use iced::{Center, Element, Fill};
 
+use super::automation::{self, OfAutomation, Schedules};
 use super::builder::standing;
 use super::drafts::Drafts;
 use super::{BODY, InWorkflows, Message, kinds};
@@ -17,7 +18,7 @@ const WIDTH: f32 = 720.0;
 /// How many of a workflow's steps its row has an icon for.
 const SYMBOLS_SHOWN: usize = 6;
 
-pub fn view<'a>(drafts: &'a Drafts, stored: &'a Stored) -> Element<'a, Message> {
+pub fn view<'a>(drafts: &'a Drafts, stored: &'a Stored, schedules: &Schedules) -> Element<'a, Message> {
     let new = button::primary("New workflow").icon(Icon::Plus).id(NEW);
     let new = new.on_press(Message::Command(InWorkflows::New));
     let all = drafts.all();
@@ -27,8 +28,10 @@ pub fn view<'a>(drafts: &'a Drafts, stored: &'a Stored) -> Element<'a, Message> 
         return surface::empty_state(Icon::Workflow, "No workflows yet", advice, [new.into()]);
     }
     let import = button::secondary("Import…").on_press(Message::Command(InWorkflows::Import));
-    let heading = row![label::title("Workflows").width(Fill), import, new];
-    let rows = all.into_iter().map(|(id, workflow)| entry(id, workflow, stored));
+    let manage = Message::Command(InWorkflows::Automation(OfAutomation::ManageAll));
+    let manage = (!schedules.all().is_empty()).then(|| button::secondary("Automations").on_press(manage));
+    let heading = row![label::title("Workflows").width(Fill), manage, import, new];
+    let rows = all.into_iter().map(|(id, workflow)| entry(id, workflow, stored, schedules));
     let rows = Column::with_children(rows.chain(stored.unreadable.iter().copied().map(unreadable)));
     let page = column![heading.spacing(space::SMALL).align_y(Center), rows.spacing(space::SMALL)];
     surface::scroll(center_x(page.spacing(space::LARGE).max_width(WIDTH)).padding(space::SECTION))
@@ -40,7 +43,12 @@ pub fn title(workflow: &Workflow) -> &str {
     Some(workflow.name.trim()).filter(|name| !name.is_empty()).unwrap_or("Untitled workflow")
 }
 
-fn entry<'a>(id: WorkflowId, workflow: &'a Workflow, stored: &Stored) -> Element<'a, Message> {
+fn entry<'a>(
+    id: WorkflowId,
+    workflow: &'a Workflow,
+    stored: &Stored,
+    schedules: &Schedules,
+) -> Element<'a, Message> {
     let symbols = workflow.steps.iter().take(SYMBOLS_SHOWN).map(|step| {
         icon(kinds::symbol(step.kind())).size(size::BODY).style(label::toned(Tone::Faint)).into()
     });
@@ -49,6 +57,7 @@ fn entry<'a>(id: WorkflowId, workflow: &'a Workflow, stored: &Stored) -> Element
         count => format!("{count} steps"),
     };
     let facts = Row::with_children(symbols).push(label::caption(count));
+    let facts = facts.push(schedules.get(id).map(|automation| automation::status(automation)));
     let facts = facts.push(stored.latest_run(id).map(|run| standing(run)));
     let words = column![
         elided(title(workflow)).font(font::SEMIBOLD).size(size::PROSE).tone(Tone::Plain),

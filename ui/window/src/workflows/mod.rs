@@ -1,5 +1,6 @@
 //! The Workflows tab: the list of workflows, and the builder of the one that is open.
 
+pub mod automation;
 mod builder;
 mod canvas;
 mod commands;
@@ -27,6 +28,7 @@ use crate::agent::terminal_card;
 use crate::background::after;
 use crate::panes::slot;
 use crate::terminal::Terminals;
+use automation::{OfAutomation, Schedules};
 use builder::Builder;
 pub use commands::InWorkflows;
 use commands::Reach;
@@ -45,6 +47,7 @@ pub struct Workflows {
     drafts: Drafts,
     builder: Option<Builder>,
     dialog: Option<Dialog>,
+    pub schedules: Schedules,
 }
 
 /// What the tab shows that is not its own.
@@ -71,6 +74,7 @@ pub enum Message {
     Open(WorkflowId),
     Builder(builder::Message),
     Dialog(dialogs::Message),
+    Automation(automation::Message),
     Ask(Request),
     LoadFailed(String),
     Created(WorkflowId, Arc<Workflow>),
@@ -92,6 +96,8 @@ pub enum Action {
 #[derive(Clone, Debug)]
 pub enum Request {
     Load,
+    LoadAutomations,
+    Automation(WorkflowId, automation::Request),
     Create(Arc<Workflow>),
     Save(WorkflowId, Arc<Workflow>),
     Delete(WorkflowId),
@@ -119,7 +125,8 @@ impl Workflows {
     }
 
     pub fn focus(&self) -> Task<Message> {
-        operation::focus(if self.builder.is_some() { builder::CANVAS } else { library::NEW })
+        let own = || operation::focus(if self.builder.is_some() { builder::CANVAS } else { library::NEW });
+        self.overview_focus().unwrap_or_else(own)
     }
 
     /// For when keys, settings or servers may have changed.
@@ -146,6 +153,8 @@ impl Workflows {
     pub fn offers(&self, command: InWorkflows) -> bool {
         match command {
             InWorkflows::New | InWorkflows::Import => self.load == Load::Done,
+            InWorkflows::Automation(OfAutomation::ManageAll) => true,
+            _ if self.schedules.is_managing => command == InWorkflows::ShowAll,
             _ => self.builder.as_ref().is_some_and(|builder| builder.offers(command)),
         }
     }
@@ -163,7 +172,9 @@ impl Workflows {
     /// Catches up with the engine, and starts whatever has become due.
     pub fn settle(&mut self) -> Vec<Action> {
         let mut actions = Vec::new();
+        let automation = self.builder.as_ref().and_then(|builder| self.standing(builder.id));
         if let Some(builder) = &mut self.builder {
+            builder.automation = automation;
             match self.drafts.get(builder.id) {
                 Some(draft) => actions.extend(builder.follow(draft, &self.stored)),
                 None => self.builder = None,
@@ -176,18 +187,21 @@ impl Workflows {
 
     pub fn view<'a>(&'a self, context: Context<'a>) -> Element<'a, Message> {
         let page = match (&self.load, &self.builder) {
+            _ if self.schedules.is_managing => self.automations_overview(),
             (Load::Underway, _) => center(label::muted("Loading workflows…")).into(),
             (Load::Failed(cause), _) => {
                 let retry = button::primary("Retry loading workflows").on_press(Message::Ask(Request::Load));
+                let manage = InWorkflows::Automation(OfAutomation::ManageAll);
+                let manage = button::secondary("Manage automations").on_press(Message::Command(manage));
                 surface::empty_state(
                     Icon::CircleAlert,
                     "Workflows could not be loaded",
                     cause,
-                    [retry.into()],
+                    [retry.into(), manage.into()],
                 )
             }
             (Load::Done, Some(builder)) => builder.view(context).map(Message::Builder),
-            (Load::Done, None) => library::view(&self.drafts, &self.stored),
+            (Load::Done, None) => library::view(&self.drafts, &self.stored, &self.schedules),
         };
         let unsaved = self.save_failure().map(|words| {
             surface::banner(Tone::Danger, words, [button::primary("Retry").on_press(Message::SaveDue).into()])
@@ -200,6 +214,7 @@ impl Workflows {
 
     pub fn dialog(&self) -> Option<Element<'_, Message>> {
         let own = self.dialog.as_ref().map(|dialog| dialog.view().map(Message::Dialog));
+        let own = own.or_else(|| Some(self.automation_dialog()?.map(Message::Automation)));
         own.or_else(|| Some(self.builder.as_ref()?.dialog()?.map(Message::Builder)))
     }
 
@@ -211,6 +226,7 @@ impl Workflows {
             (Message::For(id, command), _) => return self.run_for(id, command),
             (Message::Open(id), _) => return Action::Run(self.open(id)),
             (Message::Dialog(message), _) => return self.update_dialog(message),
+            (Message::Automation(message), _) => return self.update_automation(message),
             (Message::Ask(request), _) => return Action::Ask(request),
             (Message::LoadFailed(cause), _) => self.load = Load::Failed(cause),
             (Message::Created(id, workflow), _) => {
@@ -236,16 +252,17 @@ impl Workflows {
         match (command, &mut self.builder) {
             (New, _) if is_offered => self.ask(Dialog::New { highlighted: 0 }),
             (Import, _) if is_offered => self.ask(Dialog::Import { path: String::new(), problem: None }),
+            (Automation(OfAutomation::ManageAll), _) => self.manage_automations(),
             (ShowAll, _) => {
-                self.builder = None;
+                (self.builder, self.schedules.is_managing) = (None, false);
                 Action::Run(self.focus())
             }
-            (Rename | Duplicate | Export | Delete, Some(builder)) if is_offered => {
+            (Rename | Duplicate | Export | Delete | Automation(_), Some(builder)) if is_offered => {
                 let id = builder.id;
                 self.run_for(id, command)
             }
-            (_, Some(builder)) => builder.run(command),
-            (_, None) => Action::none(),
+            (_, Some(builder)) if !self.schedules.is_managing => builder.run(command),
+            _ => Action::none(),
         }
     }
 
@@ -253,6 +270,7 @@ impl Workflows {
         let draft = self.drafts.get(id).cloned();
         let name = draft.as_ref().map_or(library::UNREADABLE, |draft| library::title(draft)).to_owned();
         match (command, draft) {
+            (InWorkflows::Automation(command), _) => self.run_automation(id, command),
             (InWorkflows::Delete, _) => self.ask(Dialog::Delete { id, name }),
             (InWorkflows::Rename, Some(_)) => self.ask(Dialog::Rename { id, name }),
             (InWorkflows::Duplicate, Some(draft)) => self.create(Arc::unwrap_or_clone(draft)),
@@ -265,6 +283,7 @@ impl Workflows {
     }
 
     fn open(&mut self, id: WorkflowId) -> Task<Message> {
+        self.schedules.is_managing = false;
         self.builder = self.drafts.get(id).map(|draft| Builder::new(id, draft.clone()));
         self.focus()
     }

@@ -23,6 +23,7 @@ impl Builder {
             Fit | ZoomIn | ZoomOut | ActualSize | Widen => true,
             Rename | Delete | AddStep | Tidy => can_edit,
             Start(mode) => self.obstacle(mode).is_none(),
+            Automation(command) => self.offers_of_automation(command),
             Advance => run.is_some_and(|run| run.next.is_some()),
             Stop => run.is_some_and(|run| run.outcome().is_none()),
             Hide => self.progress.detail().is_some(),
@@ -42,6 +43,7 @@ impl Builder {
         let mut request = None;
         match (command, run) {
             (Start(mode), _) if !self.offers(command) => self.notice = self.obstacle(mode),
+            (Automation(_), _) => self.notice = self.obstacle_to_automating(),
             _ if !self.offers(command) => return Action::none(),
             (Start(mode), _) => {
                 self.progress.is_starting = true;

@@ -1,5 +1,6 @@
 //! One open workflow: its canvas, its inspector and its run.
 
+mod automation;
 mod choices;
 mod commands;
 mod edits;
@@ -20,6 +21,7 @@ use iced::keyboard::key::Named;
 use iced::widget::{Id, operation};
 use iced::{Point, Task};
 
+use super::automation::Standing;
 use super::canvas::{self, Camera, Joint, Selection};
 use super::inspector::{self, Inspector};
 use super::{Action, InWorkflows, Request};
@@ -33,6 +35,7 @@ pub const CANVAS: Id = Id::new("workflow-canvas");
 
 pub struct Builder {
     pub id: WorkflowId,
+    pub automation: Option<Standing>,
     history: History<Burst>,
     /// The version that the report, the selection and the inspector were last brought in line with.
     shown: Arc<Workflow>,
@@ -83,6 +86,7 @@ impl Builder {
     pub fn new(id: WorkflowId, draft: Arc<Workflow>) -> Self {
         Self {
             id,
+            automation: None,
             history: History::new(draft.clone()),
             shown: draft,
             is_edited: false,

@@ -86,6 +86,7 @@ impl Builder {
         });
         column![
             problems,
+            self.automation_panel(),
             Column::with_children(readiness).spacing(space::SMALL),
             surface::divider(),
             label::caption(

@@ -110,6 +110,7 @@ impl Builder {
                 "Finishing what had begun. Editing stays locked until then.".into()
             }
             _ if is_hidden && self.progress.locks() => LOCKED.into(),
+            (_, Some(Outcome::Failed | Outcome::Blocked)) => run.account(),
             _ if !is_hidden && self.progress.on_canvas().is_none() => {
                 "The draft differs from what ran.".into()
             }

@@ -22,6 +22,7 @@ const PANEL_WIDTH: f32 = 320.0;
 const SIDE_BY_SIDE_WIDTH_MIN: f32 = 880.0;
 /// In a narrower tab most buttons give up their words.
 const LABELLED_WIDTH_MIN: f32 = 620.0;
+const AUTOMATE_LABELLED_WIDTH_MIN: f32 = 760.0;
 const PAN_STEP: f32 = 80.0;
 
 impl Builder {
@@ -77,6 +78,7 @@ impl Builder {
             self.tool(Icon::ChevronLeft, InWorkflows::ShowAll),
             mouse_area(elided(library::title(self.workflow())).font(font::SEMIBOLD).size(size::PROSE))
                 .on_double_click(Message::Command(InWorkflows::Rename)),
+            self.automate_button(width >= AUTOMATE_LABELLED_WIDTH_MIN),
             start(Mode::DryRun, Icon::FlaskConical),
             start(Mode::StepThrough, Icon::StepForward),
             start(Mode::Run, Icon::Play),
