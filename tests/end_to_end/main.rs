@@ -1,5 +1,6 @@
 //! Features, tested through the engine and through the built program.
 
+mod agents;
 mod ask;
 mod automations;
 mod conversations;

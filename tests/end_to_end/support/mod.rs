@@ -1,5 +1,6 @@
 //! Two ways to run Daybook: the built program on a real disk, and the engine on storage in memory.
 
+mod agent;
 mod desk;
 mod rig;
 
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 use daybook_scenario::{Reply, ScriptedProvider};
 use serde_json::json;
 
+pub use agent::AgentRig;
 pub use desk::{Desk, Running};
 pub use rig::{Rig, patiently};
 

@@ -101,3 +101,18 @@ async fn a_client_that_goes_away_ends_the_server_and_its_waiting_calls() {
     assert!(client.server.await.unwrap().is_ok());
     assert!(client.gave_up.is_cancelled());
 }
+
+#[tokio::test]
+async fn over_http_a_waiting_call_reports_progress_and_hears_the_client_give_up() {
+    let gave_up = CancellationToken::new();
+    let mut server = McpServer::new(&[tool("write", false)], Arc::new(Runner { gave_up: gave_up.clone() }));
+    server.progress_interval = Duration::from_millis(5);
+    let server = server.serve_http().await.unwrap();
+    let header = json!({ "name": "Authorization", "value": server.authorization() });
+    let client =
+        daybook_scenario::McpClient::connect(&json!({ "url": server.url(), "headers": [header] })).await;
+    let mut call = client.start("write", json!({})).await;
+    assert_eq!(call.next().await["method"], "notifications/progress");
+    client.give_up(call).await;
+    gave_up.cancelled().await;
+}

@@ -8,6 +8,7 @@ mod properties;
 mod reading;
 mod refusals;
 mod regions;
+mod rewriting;
 mod selecting;
 mod tables;
 

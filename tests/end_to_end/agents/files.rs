@@ -1,0 +1,91 @@
+//! File callbacks, for an agent without MCP.
+
+use daybook_model::edit::Caution;
+use daybook_model::profile::Policy;
+use daybook_scenario::Prompt;
+
+use super::*;
+use crate::support::{PLAN, PLAN_EDITED};
+
+async fn rig_under(policy: Policy) -> AgentRig {
+    let rig = AgentRig::with(|manner| manner.takes_mcp = false).await;
+    rig.engine.set_ceiling(policy, true).await.unwrap();
+    rig
+}
+
+async fn read(prompt: &Prompt, request: Value) -> Option<String> {
+    prompt.request("fs/read_text_file", request).await["result"]["content"].as_str().map(str::to_owned)
+}
+
+/// Resolves to the error's message, if there is one.
+fn write(prompt: &Prompt, path: String, content: &str) -> impl Future<Output = Option<String>> + use<> {
+    let answer = prompt.request("fs/write_text_file", json!({ "path": path, "content": content }));
+    async { answer.await["error"]["message"].as_str().map(str::to_owned) }
+}
+
+#[tokio::test]
+async fn a_whole_file_is_reviewed_and_the_agent_hears_how_that_ended() {
+    let rig = rig_under(Policy::Ask).await;
+    let prompt = rig.prompt("Go.").await;
+    assert!(!prompt.blocks()[0].contains("edit_blocks"));
+    assert_eq!(read(&prompt, json!({ "path": rig.path("Plan.md") })).await.unwrap(), PLAN);
+    assert_eq!(
+        read(&prompt, json!({ "path": rig.path("Plan.md"), "line": 3, "limit": 1 })).await.unwrap(),
+        "Ship on Monday.\n"
+    );
+
+    let written = write(&prompt, rig.path("Plan.md"), PLAN_EDITED);
+    rig.engine.reject(rig.review().await.id).await.unwrap();
+    assert_eq!((written.await.unwrap().as_str(), rig.plan().as_str()), ("The edit was rejected", PLAN));
+    let written = write(&prompt, rig.path("Plan.md"), PLAN_EDITED);
+    rig.engine.accept(rig.review().await.id, Vec::new()).await.unwrap();
+    assert_eq!((written.await, rig.plan().as_str()), (None, PLAN_EDITED));
+    assert_eq!(rig.cards().await[1], "Write Plan.md: The edit was applied");
+}
+
+#[tokio::test]
+async fn callbacks_reach_only_notes_and_leave_frontmatter_alone() {
+    let rig = rig_under(Policy::FullAuto).await;
+    rig.write("Plan.md", "---\ntags: [a\n---\nOld\n");
+    let prompt = rig.prompt("Go.").await;
+    for name in ["../Outside.md", "data.txt", ".Hidden/Note.md"] {
+        std::fs::create_dir_all(rig.path(".Hidden")).unwrap();
+        rig.write(name, "Secret");
+        assert_eq!(read(&prompt, json!({ "path": rig.path(name) })).await, None);
+        assert!(write(&prompt, rig.path(name), "x").await.is_some());
+    }
+    assert!(
+        write(&prompt, rig.path("Plan.md"), "---\ntags: [a]\n---\nNew\n")
+            .await
+            .unwrap()
+            .contains("frontmatter")
+    );
+
+    assert_eq!(read(&prompt, json!({ "path": rig.path("New.md") })).await.unwrap(), "");
+    assert_eq!(write(&prompt, rig.path("New.md"), "Hello\n").await, None);
+    assert_eq!(std::fs::read_to_string(rig.path("New.md")).unwrap(), "Hello\n");
+}
+
+#[tokio::test]
+async fn after_a_partial_read_no_policy_accepts_the_loss_of_the_tail() {
+    let lines: Vec<_> = (0..300).map(|number| format!("This is line {number:03} of the note.\n\n")).collect();
+    let (whole, head) = (lines.concat(), lines[..190].concat());
+    for (attached, limit, caution) in [(false, 380, true), (true, 600, true), (false, 600, false)] {
+        let rig = rig_under(Policy::FullAuto).await;
+        rig.write("Plan.md", &whole);
+        let mut ask = rig.ask("Go.");
+        ask.draft.notes.extend(attached.then(|| "Plan.md".into()));
+        let prompt = rig.deliver(ask).await;
+        read(&prompt, json!({ "path": rig.path("Plan.md"), "limit": limit })).await;
+        let written = write(&prompt, rig.path("Plan.md"), &head);
+        if caution {
+            let edit = rig.review().await.proposal.clone().unwrap().edit.clone();
+            assert_eq!(
+                (edit.caution, edit.after(), rig.plan()),
+                (Some(Caution::RemovesUnseen), head.clone(), whole.clone())
+            );
+        } else {
+            assert_eq!((patiently(written).await, rig.plan()), (None, head.clone()));
+        }
+    }
+}
