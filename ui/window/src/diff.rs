@@ -21,7 +21,11 @@ impl Diff {
     /// What a proposal does to its note, without the `skipped` changes.
     pub fn of(proposal: &Proposal, skipped: &[usize]) -> Self {
         let before = proposal.edit.before.as_deref().unwrap_or_default();
-        Self(diff::lines(before, &proposal.result(skipped).unwrap_or_default()))
+        Self::between(before, &proposal.result(skipped).unwrap_or_default())
+    }
+
+    pub fn between(before: &str, after: &str) -> Self {
+        Self(diff::lines(before, after))
     }
 
     pub fn lines(&self) -> usize {

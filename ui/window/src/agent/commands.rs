@@ -1,12 +1,13 @@
 //! What each of the assistant's named commands does.
 
+use daybook_engine::{AgentStatus, Standing};
 use daybook_model::ConversationId;
 use iced::widget::operation;
 use iced::{Task, clipboard};
 
-use super::composer::{self, Activity, Menu, Request};
+use super::composer::{self, Activity, Connection, Menu, Request};
 use super::dialogs::Dialog;
-use super::{Action, Agent, Message, Surface, images, transcript};
+use super::{Action, Agent, Message, Surface, external, images, transcript};
 use crate::command::InAssistant;
 use crate::workspace::Workspace;
 
@@ -14,12 +15,22 @@ impl Agent {
     pub fn offers(&self, command: InAssistant, workspace: &Workspace) -> bool {
         use InAssistant::*;
         let (transcript, activity) = (self.reader.transcript(), self.destination.activity);
+        let connection = self.destination.connection.as_ref();
         match command {
             Focus | NewThread | Threads | RunWith | Permissions => true,
             AddContext | AddImage => self.destination.obstacle.is_none(),
             InlineAssist => workspace.can_assist_inline(),
             Stop => activity == Activity::Working,
             ForceStop => activity == Activity::Stopping,
+            AgentModel => self.destination.offer().is_some_and(|offer| !offer.models.choices.is_empty()),
+            ReviewRequest => self.reader.waiting_request().is_some(),
+            CancelConnecting => connection.is_some_and(Connection::is_connecting),
+            SignIn => connection
+                .is_some_and(|connection| matches!(connection.status, Some(AgentStatus::NeedsSignIn(_)))),
+            Reconnect | Repair => connection.is_some_and(|connection| {
+                let is_selected = self.overview.settings.standing(connection.agent) == Standing::Selected;
+                is_selected && !connection.is_ready() && !connection.is_connecting()
+            }),
             Unqueue => transcript.queued.is_some(),
             FocusTranscript | CopyReply => !transcript.turns.is_empty(),
             Retry => !transcript.turns.is_empty() && !transcript.damaged,
@@ -37,10 +48,19 @@ impl Agent {
             AddImage => composer::Message::Images(images::Message::AskedFor),
             RunWith => composer::Message::MenuOpened(Menu::RunWith),
             Permissions => composer::Message::MenuOpened(Menu::Permissions),
+            AgentModel => composer::Message::MenuOpened(Menu::AgentModels),
+            Reconnect => composer::Message::Asked(Request::External(external::Request::Connect)),
+            Repair => composer::Message::Asked(Request::External(external::Request::Repair)),
+            CancelConnecting => composer::Message::Asked(Request::External(external::Request::Cancel)),
+            ReviewRequest => {
+                self.threads = None;
+                self.reader.follow();
+                return Action::ShowPanel(operation::focus(transcript::ALLOW));
+            }
             Stop => return self.grant(surface, Request::Stop, workspace),
             ForceStop => return self.grant(surface, Request::ForceStop, workspace),
             InlineAssist => return Action::Run(self.open_inline(workspace)),
-            Focus => return Action::ShowPanel(self.switch_to(self.open.id)),
+            Focus | SignIn => return Action::ShowPanel(self.switch_to(self.open.id)),
             NewThread => return Action::ShowPanel(self.new_thread()),
             Threads => return Action::ShowPanel(self.toggle_threads()),
             Unqueue => return Action::ShowPanel(Task::batch([self.unqueue(), self.composer.focus()])),

@@ -118,7 +118,7 @@ impl Agent {
         if !std::mem::replace(&mut self.open.is_loaded, true) {
             self.open.saved = transcript.draft.clone();
             self.composer.restore(transcript.draft.clone());
-            tasks.push(self.draft_edited());
+            tasks.extend([self.draft_edited(), self.follow_route()]);
         }
         let returned = transcript
             .queued
@@ -205,7 +205,7 @@ impl Agent {
             Open::follow(&self.engine, &self.vault, Remembered { open: id, blank: self.open.blank });
         (self.reader, self.composer, self.inline) =
             (Reader::default(), Composer::new(Draft::default()), None);
-        following
+        Task::batch([following, self.follow_route()])
     }
 }
 

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use daybook_engine::{Engine, ImageSource};
 use daybook_look::{Icon, Tone, button, field, label, space};
 use daybook_model::ConversationId;
+use daybook_model::agent::NOT_SANDBOXED;
 use daybook_model::preset::Preset;
 use daybook_model::profile::Policy;
 use daybook_notes::NotePath;
@@ -72,10 +73,13 @@ impl Agent {
                 return Some(picker.view().map(|message| Outer::Dialog(Message::Picker(message))));
             }
             Dialog::Raise(Raise { preset, policy, .. }) => {
+                let risk = match preset {
+                    Preset::FullAccess => NOT_SANDBOXED,
+                    _ => "You can revert any edit from its note's history.",
+                };
                 let words = format!(
-                    "{} This raises the ceiling in Settings to {}, so new conversations start that way too. \
-                     You can revert any edit from its note's history.",
-                    policy.describe(),
+                    "{} This sets the ceiling in Settings to {}, so new conversations start that way too. {risk}",
+                    preset.describe(),
                     policy.label()
                 );
                 (

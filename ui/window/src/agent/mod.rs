@@ -7,6 +7,7 @@ mod commands;
 mod composer;
 mod conversation;
 mod dialogs;
+mod external;
 mod images;
 mod inline;
 pub mod notify;
@@ -20,6 +21,7 @@ mod view;
 use std::path::PathBuf;
 
 use daybook_backends::routes::{LocalServer, ProviderVariables};
+use daybook_connectors::terminal::Session;
 use daybook_editor::Link;
 use daybook_engine::{Engine, Error, Overview};
 use daybook_model::{ApprovalId, ConversationId, Draft, TurnId};
@@ -28,10 +30,12 @@ use daybook_projections::Transcript;
 use iced::Task;
 
 use crate::command::InAssistant;
+use crate::settings::Section;
 use crate::workspace::Workspace;
 use composer::{Composer, Destination};
 use conversation::Open;
 use dialogs::Dialog;
+use external::External;
 use inline::Inline;
 use routes::Routing;
 use threads::Threads;
@@ -50,6 +54,7 @@ pub struct Agent {
     threads: Option<Threads>,
     dialog: Option<Dialog>,
     routing: Routing,
+    external: External,
     destination: Destination,
     menu_open: bool,
     is_window_focused: bool,
@@ -72,6 +77,7 @@ pub enum Message {
     Threads(threads::Message),
     Dialog(dialogs::Message),
     Inline(inline::Message),
+    External(external::Message),
     /// The notes are saved, so the model will read what the user sees.
     Submit(Surface, Draft),
     Resubmit(TurnId),
@@ -104,6 +110,9 @@ pub enum Action {
     Reject(ApprovalId),
     Review(ApprovalId),
     Card(terminal_card::Request),
+    Settings(Section),
+    OpenSignIn(Session),
+    ShowSignIn,
     Problem(String),
 }
 
@@ -124,6 +133,7 @@ impl Agent {
             threads: None,
             dialog: None,
             routing: Routing::default(),
+            external: External::default(),
             destination: Destination::default(),
             menu_open: false,
             is_window_focused: true,
@@ -144,6 +154,8 @@ impl Agent {
                 self.list_threads()
             },
             notice.map_or_else(Task::none, notify::show),
+            self.follow_route(),
+            self.notice_readiness(),
         ])
     }
 
@@ -154,6 +166,7 @@ impl Agent {
             Message::Composer(surface, message) => return self.update_composer(surface, message, workspace),
             Message::Threads(message) => return self.update_threads(message, workspace),
             Message::Inline(message) => return self.update_inline(message, workspace),
+            Message::External(message) => return self.update_external(message),
             Message::FileDropped(path) => return self.drop_file(path, workspace),
             Message::HandedOver(id) => return Action::Review(id),
             Message::Failed(problem) => return Action::Problem(problem),
@@ -198,8 +211,9 @@ impl Agent {
         self.open.id
     }
 
-    /// The commands whose terminals can be shown.
-    pub fn set_terminals(&mut self, terminals: impl Iterator<Item = ApprovalId>) {
+    /// The commands whose terminals can be shown, and whether a sign-in's can.
+    pub fn set_terminals(&mut self, terminals: impl Iterator<Item = ApprovalId>, has_sign_in: bool) {
+        self.destination.has_sign_in_terminal = has_sign_in;
         self.reader.terminals = terminals.collect();
     }
 

@@ -4,15 +4,15 @@ use daybook_backends::routes::Unavailable;
 use daybook_engine::Error;
 use daybook_model::TurnId;
 use daybook_model::chat::FailureKind;
-use daybook_model::route::Provider;
+use daybook_model::route::{Provider, Route};
 use daybook_model::turn::{self, Status};
 use iced::{Task, task};
 
 use super::composer::{Activity, Obstacle};
 use super::{Agent, Message, Surface};
 
-/// The provider and model that would answer.
-pub type Outcome = Result<(Provider, String), Error>;
+/// The provider and model that would answer, or `None` if an external agent would.
+pub type Outcome = Result<Option<(Provider, String)>, Error>;
 
 #[derive(Default)]
 pub struct Routing {
@@ -29,8 +29,13 @@ impl Agent {
     pub(super) fn resolve(&mut self) -> Task<Message> {
         let (engine, variables) = (self.engine.clone(), self.variables.clone());
         let checking = async move {
-            let resolved = engine.resolve_route(&engine.overview().settings.route(), &variables).await;
-            Message::Resolved(resolved.map(|resolved| (resolved.provider, resolved.model)))
+            Message::Resolved(match engine.overview().settings.route() {
+                Route::Agent { .. } => Ok(None),
+                route => {
+                    let resolved = engine.resolve_route(&route, &variables).await;
+                    resolved.map(|resolved| Some((resolved.provider, resolved.model)))
+                }
+            })
         };
         let (checking, handle) = Task::future(checking).abortable();
         self.routing._checking = Some(handle.abort_on_drop());
@@ -46,7 +51,7 @@ impl Agent {
 
     pub(super) fn resolved(&mut self, outcome: Outcome) -> Task<Message> {
         (self.destination.resolved, self.routing.unavailable) = match outcome {
-            Ok(resolved) => (Some(resolved), None),
+            Ok(resolved) => (resolved, None),
             Err(Error::Route(reason)) => (None, Some(reason)),
             Err(error) => return Task::done(Message::Failed(error.to_string())),
         };
@@ -67,6 +72,7 @@ impl Agent {
     }
 
     pub(super) fn describe_destination(&mut self) {
+        self.destination.connection = self.connection();
         let (obstacle, lock, transcript) = (self.obstacle(), self.lock(), self.reader.transcript());
         let destination = &mut self.destination;
         (destination.obstacle, destination.lock) = (obstacle, lock);
@@ -74,7 +80,8 @@ impl Agent {
         // From the engine, since news of an attached image can overtake the overview that holds its lease.
         destination.leases = self.engine.overview().images;
         destination.ceiling = self.overview.ceiling;
-        destination.policy = self.overview.ceiling.capping(transcript.policy);
+        destination.authority = self.overview.authority(transcript);
+        destination.settings = self.overview.settings.clone();
         destination.activity = match transcript.active().map(|turn| turn.status()) {
             None => Activity::Idle,
             Some(Status::Stopping) => Activity::Stopping,
@@ -85,6 +92,9 @@ impl Agent {
     fn obstacle(&self) -> Option<Obstacle> {
         let unsaved = self.overview.unsaved.clone().map(Obstacle::Unsaved);
         let damaged = self.reader.transcript().damaged.then_some(Obstacle::Damaged);
+        if let Some(connection) = self.destination.connection.clone() {
+            return unsaved.or(damaged).or((!connection.is_ready()).then_some(Obstacle::Agent(connection)));
+        }
         unsaved
             .or(damaged)
             .or_else(|| self.routing.unavailable.clone().map(Obstacle::Unavailable))

@@ -59,6 +59,14 @@ pub fn view<'a>(review: &'a ReviewView, has_terminal: bool, first: Option<Id>) -
             .align_y(Center)
             .padding(space::SMALL),
     ];
+    framed(content, needs_person)
+}
+
+/// The frame of a card that asks for a decision.
+pub fn framed<'a, Message: 'a>(
+    content: impl Into<Element<'a, Message>>,
+    needs_person: bool,
+) -> Element<'a, Message> {
     let card = container(content).padding(1).style(move |theme| {
         let style = surface::raised(theme);
         style.border(style.border.color(if needs_person {
@@ -71,7 +79,7 @@ pub fn view<'a>(review: &'a ReviewView, has_terminal: bool, first: Option<Id>) -
 }
 
 /// All of it, wrapped and never cut short. Rich text would fuse signs such as `>=` into one.
-fn revealed<'a>(text: &str) -> Element<'a, Request> {
+pub fn revealed<'a, Message: 'a>(text: &str) -> Element<'a, Message> {
     let code = |text: String| label::code(text).size(size::BODY);
     let piece = |piece| match piece {
         Piece::Visible(text) if text.is_ascii() => Element::from(code(text.into())),
@@ -82,7 +90,12 @@ fn revealed<'a>(text: &str) -> Element<'a, Request> {
     };
     let lines =
         text.split_inclusive('\n').map(|line| widget::row(reveal(line).into_iter().map(piece)).wrap().into());
-    container(widget::column(lines))
+    shaded(widget::column(lines))
+}
+
+/// Sets what a program is given or has said apart from Daybook's own words.
+pub fn shaded<'a, Message: 'a>(content: impl Into<Element<'a, Message>>) -> Element<'a, Message> {
+    container(content)
         .padding(space::SMALL)
         .width(Fill)
         .style(|theme| {

@@ -18,6 +18,10 @@ impl Agent {
                 return Action::Run(self.ask_for_context(surface, typed, workspace));
             }
             Request::FindLocalServers => return Action::Run(self.find_local_servers()),
+            Request::External(request) => return self.grant_external(request),
+            Request::SetMode(mode) => {
+                self.answer(surface, |engine| async move { engine.set_agent_mode(id, &vault, &mode).await })
+            }
             Request::NewThread => self.new_thread(),
             Request::Stop if surface == Surface::Inline && self.is_inline_queued() => self.unqueue(),
             Request::Stop => self.attempt(|engine| async move { engine.stop(id).await }),
@@ -65,7 +69,7 @@ impl Agent {
         outcome: Result<(), Error>,
     ) -> Task<Message> {
         self.open.sending -= 1;
-        let route_failed = matches!(outcome, Err(Error::Route(_)));
+        let route_failed = matches!(outcome, Err(Error::Route(_) | Error::Setup(_)));
         match (surface, &outcome) {
             (Surface::Panel, Ok(())) => self.open.saved = Draft::default(),
             (Surface::Panel, Err(_)) => self.composer.restore(draft),

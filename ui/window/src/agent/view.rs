@@ -1,6 +1,7 @@
 //! The Agent panel: its header, the conversation or the list of them, and the composer.
 
 use daybook_look::{Icon, Side, Tone, button, elided, icon, label, menu, popover, size, space, surface};
+use daybook_model::agent::NOT_SANDBOXED;
 use iced::widget::{self, center, column, container, row};
 use iced::{Center, Element, Fill, Theme, padding};
 
@@ -69,11 +70,15 @@ impl Agent {
 
     fn conversation<'a>(&'a self, workspace: &Workspace, theme: &Theme) -> Element<'a, Message> {
         let (transcript, offer) = (self.reader.transcript(), self.offer(workspace));
+        let promise = match self.destination.connection {
+            Some(_) => NOT_SANDBOXED,
+            None => "The assistant can search, read and edit them. Every edit can be reviewed and reverted.",
+        };
         let reading = match transcript.turns.is_empty() {
             false => self.reader.view(theme).map(Message::Reader),
             true if !self.open.is_loaded => widget::space().into(),
-            true if self.destination.obstacle.is_some() => suggestions(&[]),
-            true => suggestions(if offer.note.is_some() { &ABOUT_A_NOTE } else { &ABOUT_THE_VAULT }),
+            true if self.destination.obstacle.is_some() => suggestions(promise, &[]),
+            true => suggestions(promise, if offer.note.is_some() { &ABOUT_A_NOTE } else { &ABOUT_THE_VAULT }),
         };
         let queued = transcript.queued.as_ref().map(|queued| {
             let remove = Command::from(InAssistant::Unqueue)
@@ -89,31 +94,35 @@ impl Agent {
         });
         let activity = self.destination.activity;
         let placeholder = match activity {
+            Activity::Idle if self.destination.offer().is_some_and(|offer| !offer.commands.is_empty()) => {
+                "Ask, @ to add a note, / for commands"
+            }
             Activity::Idle => "Ask about your notes, or @ to add one",
             _ if queued.is_some() => "Replace the queued prompt",
             _ => "Queue the next prompt",
         };
         let composer = self.composer.view(&self.destination, activity, &offer, placeholder);
-        let dock = column![slot(queued), composer.map(|message| Message::Composer(Surface::Panel, message))];
+        let state = self.destination.connection.as_ref().and_then(|connection| connection.state.as_ref());
+        let notice = state.and_then(|state| state.notice).filter(|_| activity == Activity::Idle);
+        let dock = column![
+            slot(notice.map(super::transcript::notice)),
+            slot(queued),
+            composer.map(|message| Message::Composer(Surface::Panel, message))
+        ];
         column![container(reading).height(Fill), dock.padding(padding::all(space::SMALL).top(space::TIGHT))]
             .into()
     }
 }
 
-fn suggestions<'a>(prompts: &[(Icon, &'static str)]) -> Element<'a, Message> {
+fn suggestions<'a>(promise: &'a str, prompts: &[(Icon, &'static str)]) -> Element<'a, Message> {
     let suggestion = |(symbol, prompt)| {
         let content = row![icon(symbol), label::body(prompt)].spacing(space::SMALL).align_y(Center);
         let line =
             button::list_row(content, false).padding(space::SMALL).on_press(Message::Suggested(prompt));
         button::focusable(container(line).style(surface::raised), Message::Suggested(prompt))
     };
-    let words = column![
-        label::strong("Ask about your notes").size(size::PROSE),
-        label::muted(
-            "The assistant can search, read and edit them. Every edit can be reviewed and reverted."
-        )
-        .center(),
-    ];
+    let words =
+        column![label::strong("Ask about your notes").size(size::PROSE), label::muted(promise).center(),];
     let content = column![
         icon(Icon::Sparkles).size(size::DISPLAY).style(label::toned(Tone::Faint)),
         words.spacing(space::TIGHT).align_x(Center),

@@ -1,4 +1,4 @@
-//! Agents: how much is decided without asking.
+//! Agents: which have been added, and how much is decided without asking.
 
 use daybook_look::{Icon, Tone, button, choice, label, space, surface};
 use daybook_model::profile::Policy;
@@ -24,6 +24,7 @@ impl Settings {
             "A workflow's Gmail draft or Action step",
         ];
         column![
+            self.add_agent(context),
             group("Permission approvals", about).push(
                 self.with_problem(Place::Ceiling, Column::with_children(choices).spacing(space::SMALL))
             ),

@@ -2,6 +2,7 @@
 //!
 //! To add a section, add a [`Section`], a file that draws it, and its row in the command table.
 
+mod add_agent;
 mod agents;
 mod appearance;
 mod entry;
@@ -19,6 +20,7 @@ use std::path::Path;
 use daybook_backends::routes::{Field, LocalServer, ProviderVariables};
 use daybook_engine::{Error, KeyStatus, Overview};
 use daybook_model::Refusal;
+use daybook_model::agent::Agent;
 use daybook_model::profile::Policy;
 use daybook_model::route::Provider;
 use daybook_notes::Tree;
@@ -50,6 +52,8 @@ pub struct Settings {
     keys: BTreeMap<Provider, Result<KeyStatus, Error>>,
     resolved: Option<Result<(Provider, String), Error>>,
     servers: Option<Result<Vec<LocalServer>, Error>>,
+    /// The agent whose confirmation is showing.
+    adding: Option<Agent>,
     dialog: Option<Dialog>,
 }
 
@@ -75,6 +79,7 @@ enum Place {
     Route,
     Field(Field),
     Key(Provider),
+    Agent(Agent),
     Ceiling,
     Folders,
 }
@@ -96,6 +101,7 @@ pub enum Message {
     FoundServers(Result<Vec<LocalServer>, Error>),
     AskToRemove(Provider),
     AskToHide,
+    Adding(Agent, bool),
     Picker(picker::Message),
     Dismissed,
 }
@@ -104,6 +110,8 @@ pub enum Message {
 pub enum Request {
     Setup(Change),
     Ceiling { policy: Policy, confirmed: bool },
+    AddAgent(Agent),
+    RemoveAgent(Agent),
     Hide(String),
     Unhide(String),
 }
@@ -147,6 +155,10 @@ impl Settings {
                 self.dialog = None;
                 self.problems.remove(&request.place());
                 return Action::Ask(request.place().focus(), request);
+            }
+            Message::Adding(agent, is_adding) => {
+                self.adding = is_adding.then_some(agent);
+                return Action::Run(Place::Agent(agent).focus());
             }
             Message::LookAgain => {
                 self.servers = None;
@@ -201,6 +213,7 @@ impl Settings {
             (Request::Setup(Change::SaveKey(provider, _) | Change::HoldKey(provider, _)), Ok(())) => {
                 self.key_forms.remove(&provider);
             }
+            (Request::AddAgent(_), Ok(())) => self.adding = None,
             (_, Ok(())) => {}
         }
         Action::None
@@ -225,7 +238,7 @@ impl Place {
     /// A pressed button gives up the keyboard, and Tab would start again from the top of the window.
     fn focus(self) -> Task<Message> {
         match self {
-            Self::Field(_) | Self::Key(_) | Self::Folders => operation::focus(self.id()),
+            Self::Field(_) | Self::Key(_) | Self::Agent(_) | Self::Folders => operation::focus(self.id()),
             Self::Route | Self::Ceiling => Task::none(),
         }
     }
@@ -240,6 +253,7 @@ impl Request {
             Self::Setup(
                 SaveKey(provider, _) | HoldKey(provider, _) | FindKey(provider) | RemoveKey(provider),
             ) => Place::Key(*provider),
+            Self::AddAgent(agent) | Self::RemoveAgent(agent) => Place::Agent(*agent),
             Self::Ceiling { .. } => Place::Ceiling,
             Self::Hide(_) | Self::Unhide(_) => Place::Folders,
         }

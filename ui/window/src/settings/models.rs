@@ -53,6 +53,12 @@ impl Settings {
 
     /// Who would answer now, and why.
     fn outcome<'a>(&'a self, is_auto: bool, context: Context<'a>) -> Element<'a, Message> {
+        if let Route::Agent { agent, .. } = context.overview.settings.route() {
+            return remark(
+                Tone::Success,
+                format!("Prompts go to {}, which was picked in Run with.", agent.label()),
+            );
+        }
         let (provider, model) = match &self.resolved {
             None => return remark(Tone::Muted, "Checking…"),
             Some(Err(Error::Route(

@@ -26,7 +26,12 @@ pub enum Change {
 impl Change {
     pub async fn apply(self, engine: Engine) -> Result<(), Error> {
         match self {
-            Self::Route(route) => engine.update_settings(|settings| settings.route = Some(route)).await,
+            Self::Route(route) => {
+                if let Route::Agent { agent, .. } = route {
+                    engine.select_agent(agent).await?;
+                }
+                engine.update_settings(|settings| settings.route = Some(route)).await
+            }
             Self::Local { url, model } => {
                 let route = Some(Route::Pinned { provider: Provider::Local, model: Some(model) });
                 engine

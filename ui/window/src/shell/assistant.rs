@@ -7,6 +7,7 @@ use super::{Message, Screen, Shell};
 use crate::agent::{self, Action};
 use crate::command::InWorkspace;
 use crate::panes::slot;
+use crate::terminal;
 use crate::workspace::{self, Workspace};
 
 impl Shell {
@@ -27,6 +28,9 @@ impl Shell {
             Action::Accept(id) => self.perform(workspace::Action::Accept(id)),
             Action::Reject(id) => self.perform(workspace::Action::Reject(id)),
             Action::Card(request) => self.answer_card(request),
+            Action::Settings(section) => self.open_settings(section),
+            Action::OpenSignIn(session) => self.update_terminals(terminal::Message::SignInStarted(session)),
+            Action::ShowSignIn => self.update_terminals(terminal::Message::ShowSignIn),
             Action::Problem(problem) => self.perform(workspace::Action::Problem(problem)),
         }
     }

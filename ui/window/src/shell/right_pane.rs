@@ -40,7 +40,11 @@ impl Shell {
     }
 
     pub(super) fn update_terminals(&mut self, message: terminal::Message) -> Task<Message> {
-        if matches!(message, terminal::Message::Command(InTerminal::Focus | InTerminal::New)) {
+        use terminal::Message::{ShowSignIn, SignInStarted};
+        if matches!(
+            message,
+            terminal::Message::Command(InTerminal::Focus | InTerminal::New) | SignInStarted(_) | ShowSignIn
+        ) {
             self.show_terminal(true);
         }
         let folder = self.workspace().map(|workspace| workspace.vault().root().to_owned());
@@ -110,7 +114,9 @@ impl Shell {
         let terminals = &mut self.right.terminals;
         terminals.fit(Size::new(panes.widths(self.size.width).1 - 1.0, self.size.height - size::BAR));
         self.engine.set_terminal_size(terminals.room);
-        self.agent.iter_mut().for_each(|agent| agent.set_terminals(terminals.commands()));
+        self.agent
+            .iter_mut()
+            .for_each(|agent| agent.set_terminals(terminals.commands(), terminals.has_sign_in()));
         terminals.settle(is_showing).map(Message::Terminal)
     }
 

@@ -71,6 +71,8 @@ impl Shell {
             let outcome = match request.clone() {
                 Request::Setup(change) => change.apply(engine).await,
                 Request::Ceiling { policy, confirmed } => engine.set_ceiling(policy, confirmed).await,
+                Request::AddAgent(agent) => engine.add_agent(agent).await,
+                Request::RemoveAgent(agent) => engine.remove_agent(agent).await,
                 Request::Hide(typed) => engine.hide_folder(&vault, &typed).await,
                 Request::Unhide(name) => engine.unhide_folders(&[name]).await,
             };

@@ -1,4 +1,4 @@
-//! The Terminal tab: the user's shells, and a terminal for each accepted command.
+//! The Terminal tab: the user's shells, a terminal for each accepted command, and an agent's sign-in.
 
 mod view;
 
@@ -46,6 +46,7 @@ struct Tab {
     session: Session,
     /// The approval of the command that it runs; `None` for a shell.
     approval: Option<ApprovalId>,
+    is_sign_in: bool,
     title: String,
     size: Option<Size>,
     screen: Screen,
@@ -59,6 +60,8 @@ pub enum Message {
     Widget(daybook_terminal::Message),
     ShellStarted(Result<Session, String>),
     CommandStarted(CommandTerminal),
+    SignInStarted(Session),
+    ShowSignIn,
     Changed(TabId, u64, Screen),
     Exited,
     Pasted(Option<String>),
@@ -83,6 +86,10 @@ impl Terminals {
 
     pub fn commands(&self) -> impl Iterator<Item = ApprovalId> {
         self.tabs.iter().filter_map(|tab| tab.approval)
+    }
+
+    pub fn has_sign_in(&self) -> bool {
+        self.tabs.iter().any(|tab| tab.is_sign_in)
     }
 
     pub fn offers(&self, command: InTerminal) -> bool {
@@ -117,6 +124,16 @@ impl Terminals {
                 }
                 self.open(session, Some(id), spell_out(&command.text))
             }
+            Message::SignInStarted(session) => {
+                let earlier =
+                    self.tabs.iter().position(|tab| tab.is_sign_in).map(|index| self.remove(index).end());
+                self.active = self.tabs.len();
+                let opening = self.open(session, None, "Sign-in".into());
+                self.tabs[self.active].is_sign_in = true;
+                let ending = earlier.map(|ending| Task::future(ending).discard());
+                Task::batch([opening, operation::focus(ID)].into_iter().chain(ending))
+            }
+            Message::ShowSignIn => self.select(|tab| tab.is_sign_in),
             Message::Changed(id, version, screen) => {
                 (self.watching, self.last_frame) = (None, Some(Instant::now()));
                 if let Some(tab) = self.tabs.iter_mut().find(|tab| tab.id == id) {
@@ -224,6 +241,7 @@ impl Terminals {
             id,
             session,
             approval,
+            is_sign_in: false,
             title,
             size: None,
             screen: Screen::default(),
@@ -274,7 +292,7 @@ impl Tab {
 
     /// A command's tab keeps the command for its title, whatever the program says.
     fn follow_title(&mut self) {
-        if let Some(title) = self.session.title().filter(|_| self.approval.is_none()) {
+        if let Some(title) = self.session.title().filter(|_| self.approval.is_none() && !self.is_sign_in) {
             self.title = title;
         }
     }

@@ -83,6 +83,9 @@ impl Tab {
     fn footer<'a>(&self, inbox: &Inbox) -> Option<Element<'a, Message>> {
         let press = |name, command| button::secondary(name).on_press(Message::Command(command));
         let (words, action) = match self.session.process().exit() {
+            None if self.is_sign_in => {
+                ("Nothing shown here is stored".into(), press("Cancel", InTerminal::Close))
+            }
             None => {
                 (self.approval.map(|_| "The command is running".into())?, press("Stop", InTerminal::Stop))
             }
@@ -93,7 +96,13 @@ impl Tab {
                     Exit::Code(code) => Ending::Exited { code },
                     Exit::Killed => Ending::Killed,
                 });
-                let noun = if self.approval.is_some() { "command" } else { "shell" };
+                let noun = if self.approval.is_some() {
+                    "command"
+                } else if self.is_sign_in {
+                    "sign-in"
+                } else {
+                    "shell"
+                };
                 (format!("The {noun} {}", ending.fate()), press("Close", InTerminal::Close))
             }
         };

@@ -1,6 +1,12 @@
 //! What a composer is told about where its prompt would go.
 
+use std::sync::Arc;
+
 use daybook_backends::routes::{LocalServer, Unavailable};
+use daybook_connectors::terminal::Exit;
+use daybook_engine::{AgentState, AgentStatus, Settings};
+use daybook_model::agent::{Agent, Offer};
+use daybook_model::preset::Authority;
 use daybook_model::profile::Policy;
 use daybook_model::route::{Provider, Route};
 use daybook_projections::Leases;
@@ -13,7 +19,12 @@ pub struct Destination {
     /// Its status card takes the place of the message field.
     pub obstacle: Option<Obstacle>,
     pub local_servers: Vec<LocalServer>,
-    pub policy: Policy,
+    /// There while the route is an external agent.
+    pub connection: Option<Connection>,
+    pub has_sign_in_terminal: bool,
+    /// Tells which agents have been added.
+    pub settings: Arc<Settings>,
+    pub authority: Authority,
     pub ceiling: Policy,
     /// Why the route and keys cannot be changed just now.
     pub lock: Option<&'static str>,
@@ -29,6 +40,26 @@ pub enum Obstacle {
     Unavailable(Unavailable),
     OutOfCredit(Provider),
     KeyRefused(Provider),
+    Agent(Connection),
+}
+
+#[derive(Clone)]
+pub struct Connection {
+    pub agent: Agent,
+    /// `None` once the user has cancelled it.
+    pub status: Option<AgentStatus>,
+    pub state: Option<Arc<AgentState>>,
+    pub attempt: Attempt,
+}
+
+/// How the last sign-in went.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Attempt {
+    #[default]
+    None,
+    Running,
+    Succeeded,
+    Failed(Exit),
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -37,4 +68,21 @@ pub enum Activity {
     Idle,
     Working,
     Stopping,
+}
+
+impl Destination {
+    /// What the external agent advertised last.
+    pub fn offer(&self) -> Option<&Offer> {
+        self.connection.as_ref()?.state.as_ref()?.offer.as_ref()
+    }
+}
+
+impl Connection {
+    pub fn is_ready(&self) -> bool {
+        self.status == Some(AgentStatus::Ready)
+    }
+
+    pub fn is_connecting(&self) -> bool {
+        matches!(self.status, Some(AgentStatus::Connecting(_)))
+    }
 }

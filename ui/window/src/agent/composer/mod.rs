@@ -2,10 +2,12 @@
 //!
 //! It owns a draft and its menus. Its owner describes the [`Destination`] and carries out each [`Request`].
 
+mod agent_cards;
 mod caret;
 mod choices;
 mod destination;
 mod field;
+mod slash;
 mod status;
 mod view;
 
@@ -23,7 +25,8 @@ use iced::widget::{Id, operation, text_editor};
 
 use crate::setup::Change;
 pub use choices::Menu;
-pub use destination::{Activity, Destination, Obstacle};
+pub use destination::{Activity, Attempt, Connection, Destination, Obstacle};
+use slash::Slash;
 use status::Setup;
 
 use super::images::{self, Tray};
@@ -41,6 +44,7 @@ pub struct Composer {
     highlighted: usize,
     list: List,
     setup: Setup,
+    slash: Slash,
     /// Why the last request did nothing.
     problem: Option<String>,
 }
@@ -63,6 +67,9 @@ pub enum Message {
     MenuClosed,
     Highlighted(usize),
     MenuScrolled(f32),
+    CompletionHighlighted(usize),
+    Completed(String),
+    CompletionsDismissed,
     Setup(status::Message),
     Images(images::Message),
     ProblemDismissed,
@@ -90,6 +97,8 @@ pub enum Request {
     FindLocalServers,
     ChoosePreset(Preset),
     SetPolicy(Policy),
+    SetMode(String),
+    External(super::external::Request),
     /// Looks afresh at whether the destination is ready.
     CheckAgain,
     RetrySave,
@@ -108,6 +117,7 @@ impl Composer {
             highlighted: 0,
             list: List::new(choices::ROW_HEIGHT),
             setup: Setup::default(),
+            slash: Slash::default(),
             problem: None,
         };
         composer.restore(draft);
@@ -221,6 +231,12 @@ impl Composer {
                 return Action::Run(self.list.reveal(index));
             }
             Message::MenuScrolled(offset) => self.list.offset = offset,
+            Message::CompletionHighlighted(index) => self.slash.highlighted = index,
+            Message::CompletionsDismissed => self.slash.is_dismissed = true,
+            Message::Completed(command) => {
+                field::replace(&mut self.content, &format!("/{command} "));
+                return Action::Run(self.focus());
+            }
             Message::Setup(message) => self.setup.update(message),
             Message::Images(message) => return Action::Images(message),
             Message::ProblemDismissed => self.problem = None,
@@ -234,6 +250,9 @@ impl Composer {
 
     fn edit(&mut self, action: text_editor::Action) -> Action {
         let is_edit = action.is_edit();
+        if is_edit {
+            self.slash = Slash::default();
+        }
         match action {
             text_editor::Action::Edit(text_editor::Edit::Paste(text)) => match &mut self.tray.pasted {
                 Some(held) => held.push_str(&text),

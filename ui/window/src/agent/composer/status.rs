@@ -65,6 +65,9 @@ impl Composer {
                 return heading(Icon::HardDrive, Tone::Danger, "This conversation is not saved", words)
                     .push(only("Retry", Request::RetrySave));
             }
+            Obstacle::Agent(connection) => {
+                return self.agent_card(connection, destination.has_sign_in_terminal);
+            }
             Obstacle::Damaged => {
                 let words = "Part of it was lost, so it can be read and exported but not continued.";
                 heading(Icon::TriangleAlert, Tone::Warning, "This conversation is damaged", words)
@@ -212,7 +215,7 @@ impl Composer {
 trait Ask: Fn(Request) -> Option<Outer> + Copy {}
 impl<Function: Fn(Request) -> Option<Outer> + Copy> Ask for Function {}
 
-fn heading<'a>(
+pub fn heading<'a>(
     symbol: Icon,
     tone: Tone,
     title: impl IntoFragment<'a>,
@@ -224,6 +227,6 @@ fn heading<'a>(
     column![column![title, label::muted(words)].spacing(space::TIGHT)].spacing(space::SMALL)
 }
 
-fn buttons<'a>(buttons: impl IntoIterator<Item = Button<'a, Outer>>) -> Element<'a, Outer> {
+pub fn buttons<'a>(buttons: impl IntoIterator<Item = Button<'a, Outer>>) -> Element<'a, Outer> {
     widget::row(buttons.into_iter().map(Into::into)).spacing(space::SMALL).wrap().into()
 }

@@ -4,6 +4,7 @@ use daybook_look::keys::{When, keys};
 use daybook_look::{
     Icon, Side, Tone, button, elided, icon, label, list, menu, palette, popover, size, space, surface,
 };
+use daybook_model::agent::NOT_SANDBOXED;
 use daybook_model::profile::Policy;
 use iced::keyboard::key::Named;
 use iced::widget::text::Wrapping;
@@ -20,7 +21,7 @@ use crate::panes::slot;
 const FIELD_HEIGHT_MIN: f32 = 38.0;
 const FIELD_HEIGHT_MAX: f32 = 190.0;
 const MENU_WIDTH: f32 = 320.0;
-const MENU_ROWS_MAX: usize = 13;
+const MENU_ROWS_MAX: usize = 16;
 
 impl Composer {
     pub fn view<'a>(
@@ -48,7 +49,13 @@ impl Composer {
                     self.tray.view(self.images(), destination).map(|cards| cards.map(Message::Images));
                 // One child with or without cards, so that the field keeps its place and with it the keyboard.
                 let attached = column![self.chips(offer), images].spacing(space::TIGHT + space::HAIR);
-                container(column![attached, caret::steady(field)].spacing(space::TIGHT))
+                let field = keys(caret::steady(field), When::Focused, |press| {
+                    self.completion_key(press, destination)
+                });
+                container(
+                    column![column![self.completions_view(destination), attached], field]
+                        .spacing(space::TIGHT),
+                )
             }
         };
         let problem = self.problem.as_deref().map(|problem| {
@@ -56,7 +63,7 @@ impl Composer {
             let words = label::caption(problem).style(label::toned(Tone::Danger)).width(Fill);
             row![words, dismiss].align_y(Center).padding(padding::left(space::TIGHT))
         });
-        let is_elevated = destination.policy > Policy::Ask;
+        let is_elevated = destination.authority.policy > Policy::Ask;
         container(column![body, slot(problem), self.footer(destination, activity)])
             .padding(padding::all(space::SMALL).bottom(space::TIGHT + space::HAIR))
             .style(move |theme| {
@@ -96,7 +103,7 @@ impl Composer {
                 .width(iced::Shrink)
                 .padding([space::TIGHT + 1.0, space::TIGHT])
                 .on_press(Message::MenuOpened(menu));
-            let open = self.menu.filter(|open| (*open == Menu::RunWith) == (menu == Menu::RunWith));
+            let open = self.menu.filter(|open| open.picks_route() == menu.picks_route());
             let content = open.map(|open| self.menu_view(open, destination));
             popover(
                 button::focusable(face, Message::MenuOpened(menu)),
@@ -107,10 +114,16 @@ impl Composer {
         };
         let mark = |symbol| icon(symbol).size(size::BODY);
         let route = row![
-            mark(if destination.lock.is_some() { Icon::Lock } else { Icon::Cpu }),
+            mark(if destination.lock.is_some() {
+                Icon::Lock
+            } else if destination.connection.is_some() {
+                Icon::Bot
+            } else {
+                Icon::Cpu
+            }),
             elided(destination.name()).size(size::CAPTION).shrink()
         ];
-        let (shield, tone) = if destination.policy > Policy::Ask {
+        let (shield, tone) = if destination.authority.policy > Policy::Ask {
             (Icon::ShieldAlert, Tone::Warning)
         } else {
             (Icon::Shield, Tone::Muted)
@@ -160,7 +173,7 @@ impl Composer {
         let choices = open.choices(destination);
         let count = choices.len();
         let picked = choices.get(self.highlighted).and_then(|choice| choice.on_pick.clone());
-        let rows = if open == Menu::RunWith {
+        let rows = if open.picks_route() {
             let height = count.min(MENU_ROWS_MAX) as f32 * ROW_HEIGHT;
             self.list.view(count, height, Message::MenuScrolled, move |index| {
                 let Choice { name, detail, is_current, on_pick } = &choices[index];
@@ -184,9 +197,11 @@ impl Composer {
         };
         let lock = destination
             .lock
-            .filter(|_| open == Menu::RunWith)
+            .filter(|_| open.picks_route())
             .map(|reason| surface::banner(Tone::Muted, reason, []));
-        let content = menu::menu([menu::heading(open.title()), slot(lock), rows], MENU_WIDTH);
+        let is_about_agent = destination.connection.is_some() && !open.picks_route();
+        let caution = is_about_agent.then(|| column![menu::separator(), menu::heading(NOT_SANDBOXED)]);
+        let content = menu::menu([menu::heading(open.title()), slot(lock), rows, slot(caution)], MENU_WIDTH);
         keys(content, When::First, move |press| match press.plain()? {
             Named::Enter => picked.clone().or(Some(Message::Highlighted(self.highlighted))),
             Named::Tab => Some(Message::MenuClosed),

@@ -97,6 +97,12 @@ impl Tray {
         if images.len() > TURN_IMAGES_MAX {
             return Some(Refusal::TooManyImages.to_string());
         }
+        if let Some(offer) = destination.offer().filter(|offer| !offer.takes_images && !images.is_empty()) {
+            return Some(format!(
+                "{} takes no images. Remove them, or choose another route.",
+                offer.agent.label()
+            ));
+        }
         let (provider, model) = destination.resolved.as_ref()?;
         catalog::check_images(*provider, model, images).err().map(|refusal| refusal.to_string())
     }

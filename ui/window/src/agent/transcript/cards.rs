@@ -6,15 +6,17 @@ use daybook_look::{Icon, Tone, button, elided, icon, label, palette, radius, siz
 use daybook_model::ImageId;
 use daybook_model::approval::Kind;
 use daybook_model::chat::{FailureKind, Usage};
+use daybook_model::route::Answerer;
 use daybook_model::turn::{Outcome, Status};
 use daybook_projections::{ToolCard, TurnView};
 use iced::widget::{self, column, container, row};
 use iced::{Center, Element, Fill, Theme, border, padding};
 
+use super::edit_card::BEGINNING_LINES;
 use super::prose::shaded;
 use super::rows::Row;
 use super::scroll::Place;
-use super::{Message, Reader, Request};
+use super::{Message, Reader, Request, own_work};
 use crate::agent::chip::Chip;
 use crate::agent::images;
 use crate::agent::terminal_card;
@@ -44,10 +46,24 @@ impl Reader {
                         let card = card.map(|request| Message::Asked(Request::Card(request)));
                         container(card).padding(padding::top(space::SMALL)).into()
                     }
+                    Kind::Permission => self.permission_card(
+                        review,
+                        entry.card(part),
+                        entry.is_open(part),
+                        toggle(part),
+                        theme,
+                    ),
                     _ => self.edit_card(review, &entry.turn, entry.is_open(part), toggle(part), theme),
                 });
                 card.into()
             }
+            Row::Changes { part, ref changes } => {
+                let changes =
+                    changes.view(theme, if entry.is_open(part) { usize::MAX } else { BEGINNING_LINES });
+                container(terminal_card::framed(changes, false)).padding(padding::top(space::TIGHT)).into()
+            }
+            Row::Notice(notice) => own_work::notice(notice),
+            Row::Plan => own_work::plan(&entry.turn.plan),
             Row::Footer => self.footer(place, &entry.turn),
         };
         let content = match place.row {
@@ -77,9 +93,12 @@ impl Reader {
                     container::background(palette(theme).tint(tone)).border(border::rounded(radius::CONTROL))
                 })
         });
-        let model = turn
-            .provider()
-            .map_or(turn.prompt.model.as_str(), |provider| catalog::label(provider, &turn.prompt.model));
+        let model = match (turn.answerer, turn.prompt.model.as_str()) {
+            (Some(Answerer::Provider(provider)), model) => catalog::label(provider, model).to_owned(),
+            (Some(Answerer::Agent(agent)), "") => agent.label().into(),
+            (Some(Answerer::Agent(agent)), model) => format!("{} · {model}", agent.label()),
+            (None, model) => model.into(),
+        };
         let fork = can_continue.then(|| ask(Request::Fork(turn.id)));
         let actions = row![
             elided(format!("{model}{}", tokens(turn.usage))).size(size::CAPTION).tone(Tone::Faint),
@@ -92,12 +111,12 @@ impl Reader {
     }
 
     fn progress<'a>(&'a self, turn: &'a TurnView) -> Element<'a, Message> {
-        let review = turn.tools().last().and_then(|card| self.transcript.review(card.approval?));
+        let mut reviews = turn.tools().filter_map(|card| self.transcript.review(card.approval?));
         let (symbol, tone, words) = match turn.retrying {
             _ if turn.status() == Status::Stopping => (Icon::CircleStop, Tone::Faint, "Stopping…"),
             Some(FailureKind::RateLimited) => (Icon::RefreshCw, Tone::Warning, "Rate limited. Trying again…"),
             Some(_) => (Icon::RefreshCw, Tone::Warning, "The provider did not answer. Trying again…"),
-            None if review.is_some_and(|review| review.needs_person()) => {
+            None if reviews.any(|review| review.needs_person()) => {
                 (Icon::Hand, Tone::Accent, "Waiting for your review")
             }
             None => (Icon::Ellipsis, Tone::Faint, "Working…"),
@@ -113,6 +132,9 @@ fn explain(outcome: Outcome, turn: &TurnView) -> Option<(Tone, Icon, &str)> {
     let (tone, symbol, usual) = match outcome {
         Outcome::Completed => return None,
         Outcome::CutShort => (Tone::Warning, Icon::Scissors, "Ask it to go on from there."),
+        Outcome::Stopped | Outcome::ForceStopped | Outcome::Interrupted if turn.provider().is_none() => {
+            (Tone::Muted, Icon::CircleStop, "The agent may have done work that is not shown here.")
+        }
         Outcome::Stopped | Outcome::ForceStopped => {
             (Tone::Muted, Icon::CircleStop, "The model will not be reminded of this turn.")
         }

@@ -1,7 +1,7 @@
 //! The card of a proposed edit: what would change, the decision, and how it ended.
 
 use daybook_editor::Link;
-use daybook_look::{Icon, Tone, button, elided, font, icon, label, palette, space, surface};
+use daybook_look::{Icon, Tone, button, elided, font, icon, label, space, surface};
 use daybook_model::Who;
 use daybook_model::approval::Status;
 use daybook_projections::{ReviewView, TurnView};
@@ -9,9 +9,10 @@ use iced::widget::{self, column, container, row};
 use iced::{Center, Element, Fill, Theme, padding};
 
 use super::{Extent, Message, Reader, Request};
+use crate::agent::terminal_card::framed;
 use crate::panes::slot;
 
-const BEGINNING_LINES: usize = 14;
+pub const BEGINNING_LINES: usize = 14;
 
 impl Reader {
     /// `toggle_call` shows or hides the tool call that made the proposal.
@@ -82,15 +83,7 @@ impl Reader {
                 0.0
             })),
         ];
-        let card = container(content).padding(1).style(move |theme| {
-            let style = surface::raised(theme);
-            style.border(style.border.color(if needs_person {
-                palette(theme).accent
-            } else {
-                style.border.color
-            }))
-        });
-        container(card).padding(padding::top(space::SMALL)).into()
+        container(framed(content, needs_person)).padding(padding::top(space::SMALL)).into()
     }
 }
 

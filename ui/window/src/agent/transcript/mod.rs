@@ -4,7 +4,9 @@ mod cards;
 mod edit_card;
 mod line;
 mod markdown;
+mod own_work;
 mod passage;
+mod permission_card;
 mod prose;
 mod rows;
 mod scroll;
@@ -28,6 +30,9 @@ use iced::{Element, Task, Theme, clipboard};
 use crate::background::blocking;
 use crate::diff::Diff;
 use crate::panes::slot;
+use own_work::Changes;
+pub use own_work::notice;
+pub use permission_card::ALLOW;
 use rows::{Entry, Row};
 use scroll::{Place, Scroll};
 use selection::{Selection, Spot};
@@ -61,6 +66,8 @@ pub struct Reader {
 struct Preview {
     /// `None` until it has been computed.
     diff: Option<Arc<Diff>>,
+    /// The same for what an external agent asks to change by itself.
+    changes: Option<Arc<Changes>>,
     /// The changes that the diff leaves out.
     skipped: Vec<usize>,
     /// `None` until the user chooses.
@@ -93,6 +100,7 @@ pub enum Message {
     Toggled { turn: usize, part: usize },
     Unfolded(ApprovalId, Extent),
     Compared(ApprovalId, Arc<Diff>),
+    ComparedFiles(ApprovalId, Arc<Changes>),
     Asked(Request),
 }
 
@@ -189,6 +197,9 @@ impl Reader {
                 return Action::Run(comparing.unwrap_or_else(Task::none));
             }
             Message::Compared(id, diff) => self.previews.entry(id).or_default().diff = Some(diff),
+            Message::ComparedFiles(id, changes) => {
+                self.previews.entry(id).or_default().changes = Some(changes)
+            }
             Message::Asked(request) => return Action::Ask(request),
         }
         Action::Run(Task::none())
@@ -248,6 +259,12 @@ impl Reader {
     /// Computes a review's diff away from the interface's thread, unless it is there or on its way.
     fn compare(&mut self, review: &ReviewView) -> Task<Message> {
         let is_known = self.previews.get(&review.id).is_some_and(|preview| preview.skipped == review.skipped);
+        if let Some(permission) = review.permission.clone().filter(|_| !is_known) {
+            let id = review.id;
+            self.previews.entry(id).or_default();
+            let comparing = blocking(move || Arc::new(Changes::of(&permission.call)));
+            return Task::perform(comparing, move |changes| Message::ComparedFiles(id, changes));
+        }
         let Some(proposal) = review.proposal.clone().filter(|_| !is_known) else { return Task::none() };
         let (id, skipped) = (review.id, review.skipped.clone());
         self.previews.entry(id).or_default().skipped.clone_from(&skipped);

@@ -5,11 +5,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use daybook_model::ApprovalId;
+use daybook_model::agent::{Notice, OwnCall};
 use daybook_model::turn::Voice;
 use daybook_projections::{Part, ToolCard, TurnView};
 
 use super::line::{Kind, Line};
 use super::markdown::Document;
+use super::own_work::Changes;
 
 /// Guesses at heights, for the scrollbar.
 const TURN_HEIGHT: f32 = 100.0;
@@ -22,6 +24,8 @@ pub struct Entry {
     opened: BTreeSet<usize>,
     rows: OnceCell<Vec<Row>>,
     documents: RefCell<HashMap<Piece, Document>>,
+    /// For each part, with the call that they were computed from.
+    changes: RefCell<HashMap<usize, (Arc<OwnCall>, Arc<Changes>)>>,
     pub height_guess: f32,
 }
 
@@ -39,6 +43,13 @@ pub enum Row {
         part: usize,
         review: ApprovalId,
     },
+    /// What an external agent changed without asking.
+    Changes {
+        part: usize,
+        changes: Arc<Changes>,
+    },
+    Notice(Notice),
+    Plan,
     /// How the turn stands or how it ended.
     Footer,
 }
@@ -66,6 +77,7 @@ impl Entry {
             opened: BTreeSet::new(),
             rows: OnceCell::new(),
             documents: RefCell::default(),
+            changes: RefCell::default(),
             height_guess,
         }
     }
@@ -109,6 +121,7 @@ impl Entry {
         let prompt = || Document::of(Line::verbatim(draft.text.trim(), Kind::Text));
         rows.extend(spoken(documents.entry(Piece::Prompt).or_insert_with(prompt), Speaker::User));
         rows.push(Row::Context);
+        rows.extend(self.turn.notice.map(Row::Notice));
         for (part, content) in self.turn.parts.iter().enumerate() {
             match content {
                 Part::Said { voice, text } => {
@@ -125,6 +138,9 @@ impl Entry {
                 }
                 Part::Tool(card) => {
                     rows.push(card.approval.map_or(Row::Tool { part }, |review| Row::Edit { part, review }));
+                    let unasked =
+                        card.own.as_ref().filter(|call| card.approval.is_none() && !call.diffs.is_empty());
+                    rows.extend(unasked.map(|call| Row::Changes { part, changes: self.changes(part, call) }));
                     let call = (Piece::Part(part), card.name.as_str(), &card.arguments);
                     let result =
                         card.answer.as_ref().map(|answer| (Piece::Result(part), "result", &answer.text));
@@ -136,8 +152,17 @@ impl Entry {
                 }
             }
         }
+        rows.extend((!self.turn.plan.is_empty()).then_some(Row::Plan));
         rows.push(Row::Footer);
         rows
+    }
+
+    fn changes(&self, part: usize, call: &Arc<OwnCall>) -> Arc<Changes> {
+        let mut known = self.changes.borrow_mut();
+        if known.get(&part).is_none_or(|(from, _)| !Arc::ptr_eq(from, call)) {
+            known.insert(part, (call.clone(), Arc::new(Changes::of(call))));
+        }
+        known[&part].1.clone()
     }
 }
 

@@ -1,0 +1,156 @@
+//! The card of an external agent's request to use a tool of its own: all that it asks for, and the answer.
+
+use daybook_look::{Icon, Tone, button, elided, font, icon, label, space, surface};
+use daybook_model::Who;
+use daybook_model::agent::{OwnCall, Permission};
+use daybook_model::approval::Status;
+use daybook_projections::{ReviewView, ToolCard};
+use iced::widget::{self, Id, column, container, row};
+use iced::{Center, Element, Fill, Theme, padding};
+use serde_json::Value;
+
+use super::edit_card::BEGINNING_LINES;
+use super::{Extent, Message, Reader, Request};
+use crate::agent::terminal_card::{framed, revealed};
+
+/// The Allow once button of the request that has waited longest.
+pub const ALLOW: Id = Id::new("allow once");
+/// The rest is behind the card's button, where only what is in view is laid out.
+const SHOWN_BYTES_MAX: usize = 8 * 1024;
+
+impl Reader {
+    pub fn waiting_request(&self) -> Option<&ReviewView> {
+        let reviews =
+            self.transcript.active()?.tools().filter_map(|card| self.transcript.review(card.approval?));
+        reviews.map(|review| &**review).find(|review| review.permission.is_some() && review.needs_person())
+    }
+
+    /// `toggle_call` shows or hides the call's arguments and result.
+    pub(super) fn permission_card<'a>(
+        &'a self,
+        review: &'a ReviewView,
+        card: Option<&'a ToolCard>,
+        shows_call: bool,
+        toggle_call: Message,
+        theme: &Theme,
+    ) -> Element<'a, Message> {
+        let Some(Permission { agent, call, .. }) = review.permission.as_deref() else {
+            return label::muted("This request can no longer be read.").into();
+        };
+        let needs_person = review.needs_person();
+        let (symbol, wish) = match call.kind.as_str() {
+            "execute" => (Icon::SquareTerminal, "run a command"),
+            "edit" => (Icon::FilePen, "change a file"),
+            "delete" => (Icon::Trash2, "delete a file"),
+            "move" => (Icon::FolderInput, "move a file"),
+            "read" | "search" => (Icon::FileSearch, "read files"),
+            "fetch" => (Icon::Globe, "use the network"),
+            _ => (Icon::Wrench, "use a tool"),
+        };
+        let verb = if needs_person { "wants" } else { "asked" };
+        let title =
+            elided(format!("{} {verb} to {wish}", agent.label())).font(font::SEMIBOLD).tone(Tone::Plain);
+        let asked = particulars(call);
+        let shown = &asked[..asked.floor_char_boundary(SHOWN_BYTES_MAX)];
+        let about = column![
+            row![icon(symbol), title].spacing(space::SMALL).align_y(Center),
+            (!shown.is_empty()).then(|| revealed(shown)),
+        ];
+
+        let preview = self.previews.get(&review.id);
+        let is_whole = preview.and_then(|preview| preview.extent) == Some(Extent::Whole);
+        let changes = preview.and_then(|preview| preview.changes.as_deref());
+        let has_more =
+            !is_whole && changes.map_or(!call.diffs.is_empty(), |changes| changes.lines() > BEGINNING_LINES);
+        let show_all = has_more.then(|| {
+            button::ghost("Show all changes")
+                .width(Fill)
+                .on_press(Message::Unfolded(review.id, Extent::Whole))
+        });
+
+        let cut = (shown.len() < asked.len())
+            .then_some((Tone::Warning, "This is only the beginning. Open its arguments to read the rest."));
+        let failure = card
+            .and_then(|card| card.answer.as_ref())
+            .filter(|answer| answer.failed && review.has_succeeded());
+        let notices = cut.into_iter().chain(failure.map(|answer| (Tone::Danger, answer.summary.as_str())));
+        let caution = needs_person.then(|| {
+            container(label::caption("The agent does this itself, so Daybook cannot revert it."))
+                .padding(padding::horizontal(space::SMALL + space::HAIR).top(space::TIGHT))
+        });
+        let call =
+            button::icon(Icon::Braces, "Arguments and result").selected(shows_call).on_press(toggle_call);
+        let content = column![
+            about
+                .spacing(space::SMALL)
+                .padding(padding::all(space::SMALL + space::HAIR).bottom(space::TIGHT)),
+            changes.map(|changes| changes.view(theme, if is_whole { usize::MAX } else { BEGINNING_LINES })),
+            show_all,
+            widget::column(notices.map(|(tone, words)| surface::banner(tone, words, []).into())),
+            caution,
+            row![self.answer(review), widget::space().width(Fill), call]
+                .align_y(Center)
+                .padding(space::SMALL),
+        ];
+        container(framed(content, needs_person)).padding(padding::top(space::SMALL)).into()
+    }
+
+    /// The buttons that answer it, or else how it was answered.
+    fn answer<'a>(&self, review: &ReviewView) -> Element<'a, Message> {
+        let by_policy = review.decided.is_some_and(|origin| origin.by == Who::Policy);
+        let (tone, symbol, words) = match review.status() {
+            Status::Pending if review.needs_person() => {
+                let allow =
+                    button::primary("Allow once").on_press(Message::Asked(Request::Accept(review.id)));
+                let is_first = self.waiting_request().is_some_and(|first| first.id == review.id);
+                let reject = button::secondary("Reject").on_press(Message::Asked(Request::Reject(review.id)));
+                return row![if is_first { allow.id(ALLOW) } else { allow }, reject]
+                    .spacing(space::SMALL)
+                    .into();
+            }
+            Status::OutcomeUnknown => {
+                return button::secondary("Mark as reviewed")
+                    .on_press(Message::Asked(Request::Resolve(review.id)))
+                    .into();
+            }
+            Status::Pending => (Tone::Muted, Icon::Ellipsis, "Deciding"),
+            Status::Accepted { .. } | Status::Applied if by_policy => {
+                (Tone::Success, Icon::ShieldCheck, "Auto-approved")
+            }
+            Status::Accepted { .. } | Status::Applied => (Tone::Success, Icon::Check, "Allowed once"),
+            Status::Rejected => (Tone::Muted, Icon::X, "Rejected"),
+            Status::Withdrawn => (Tone::Muted, Icon::Undo2, "Withdrawn"),
+            Status::Lapsed(_) | Status::Conflict => {
+                (Tone::Muted, Icon::Hourglass, "Lapsed: the agent stopped waiting")
+            }
+            Status::Reviewed => (Tone::Muted, Icon::Eye, "Outcome reviewed"),
+        };
+        label::chip(tone, Some(symbol), words)
+    }
+}
+
+/// Its command and its other arguments, and then whatever its title and paths add to those.
+fn particulars(call: &OwnCall) -> String {
+    // A diff says all that the arguments do.
+    if !call.diffs.is_empty() {
+        let others = call.paths.iter().filter(|path| call.diffs.iter().all(|diff| diff.path != **path));
+        return others.map(String::as_str).collect::<Vec<_>>().join("\n");
+    }
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let mut lines: Vec<String> = match serde_json::from_str(&call.input) {
+        Ok(Value::Object(mut arguments)) => {
+            let command = arguments.shift_remove("command").as_ref().map(text);
+            command
+                .into_iter()
+                .chain(arguments.iter().map(|(name, value)| format!("{name}: {}", text(value))))
+                .collect()
+        }
+        _ => Some(call.input.clone()).into_iter().filter(|input| !input.is_empty()).collect(),
+    };
+    for extra in call.paths.iter().chain([&call.title]) {
+        if !lines.iter().any(|line| line.contains(extra.trim_matches('`'))) {
+            lines.push(extra.clone());
+        }
+    }
+    lines.join("\n")
+}
