@@ -24,7 +24,7 @@ impl Builder {
     }
 
     pub(super) fn obstacle_to_automating(&self) -> Option<String> {
-        self.report.allows(Control::Automate).err().map(|blocked| blocked.to_string())
+        self.report.allows(Control::Automate).err().map(|blocked| self.in_words(blocked))
     }
 
     pub(super) fn automate_button(&self, is_labelled: bool) -> Element<'_, Message> {
