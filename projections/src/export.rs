@@ -15,6 +15,7 @@ impl Transcript {
             blocks
                 .extend(draft.images.iter().map(|image| format!("Image not retained: {}", image.descriptor)));
             blocks.push(format!("## Assistant ({})", literal(&turn.prompt.model)));
+            blocks.extend(turn.notice.map(|notice| format!("*{}*", notice.describe())));
             blocks.extend(turn.parts.iter().filter_map(|part| match part {
                 Part::Said { voice: Voice::Thought, .. } => None,
                 Part::Said { text, .. } => Some(quoted(text)),

@@ -146,16 +146,9 @@ async fn a_need_to_sign_in_saves_the_turn_and_nothing_is_sent_again() {
         assert_eq!(methods[0].terminal.as_ref().unwrap().arguments, ["login"]);
 
         rig.agent.take_requests();
-        rig.engine
-            .authenticate_agent(rig.conversation, &rig.vault, methods[1].choice.id.clone())
-            .await
-            .unwrap();
-        let state = rig.settled().await;
+        rig.agent.adjust(|manner| manner.signed_out_at = None);
+        let state = rig.connect().await;
         assert_eq!((&state.status, state.notice), (&AgentStatus::Ready, None));
-        let requests = rig.agent.take_requests();
-        assert!(
-            requests[1] == "authenticate browser" && !requests.contains(&"prompt".into()),
-            "{requests:?}"
-        );
+        assert!(!rig.agent.take_requests().contains(&"prompt".into()));
     }
 }

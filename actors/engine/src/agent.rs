@@ -15,7 +15,7 @@ use daybook_model::preset::Authority;
 use daybook_notes::Vault;
 use parking_lot::Mutex;
 
-use crate::{Engine, Error, Result, TranscriptFeed};
+use crate::{Engine, Result, TranscriptFeed};
 use connection::Connection;
 pub use state::{AgentState, AgentStatus};
 pub(crate) use turn::AgentTurn;
@@ -33,19 +33,13 @@ impl Engine {
         vault: &Vault,
         agent: Agent,
     ) -> Result<()> {
-        self.reach_agent(conversation, vault, agent, None).await
-    }
-
-    /// Connects afresh, and first has the agent sign itself in by a method that needs no terminal.
-    pub async fn authenticate_agent(
-        &self,
-        conversation: ConversationId,
-        vault: &Vault,
-        method: String,
-    ) -> Result<()> {
-        let agent = self.overview().agent(conversation).map(|state| state.agent);
-        let agent = agent.ok_or_else(|| Error::input("This conversation has no agent to sign in to."))?;
-        self.reach_agent(conversation, vault, agent, Some(method)).await
+        let mut feed = self.transcript(conversation).await?;
+        let transcript = feed.current();
+        // A running turn has made its own connection, which is not to be taken from it.
+        if transcript.active().is_none() {
+            self.connection(&feed, vault, agent, &self.overview().authority(&transcript));
+        }
+        Ok(())
     }
 
     /// Abandons an opening connection or ends an open one, and waits until its processes have gone.
@@ -66,22 +60,6 @@ impl Engine {
         }
     }
 
-    async fn reach_agent(
-        &self,
-        conversation: ConversationId,
-        vault: &Vault,
-        agent: Agent,
-        sign_in: Option<String>,
-    ) -> Result<()> {
-        let mut feed = self.transcript(conversation).await?;
-        let transcript = feed.current();
-        // A running turn has made its own connection, which is not to be taken from it.
-        if transcript.active().is_none() {
-            self.connection(&feed, vault, agent, &self.overview().authority(&transcript), sign_in);
-        }
-        Ok(())
-    }
-
     /// The live connection if it will do. A session never gains authority in place, so a raise gets a new one.
     fn connection(
         &self,
@@ -89,17 +67,14 @@ impl Engine {
         vault: &Vault,
         agent: Agent,
         wanted: &Authority,
-        sign_in: Option<String>,
     ) -> Arc<Connection> {
         let conversation = feed.live.sender.borrow().id;
         let mut connections = self.core.agents.0.lock();
         let earlier = connections.get(&conversation).cloned();
-        if let Some(live) =
-            earlier.as_ref().filter(|earlier| sign_in.is_none() && earlier.serves(agent, wanted))
-        {
+        if let Some(live) = earlier.as_ref().filter(|earlier| earlier.serves(agent, wanted)) {
             return live.clone();
         }
-        let connection = Arc::new(Connection::new(feed, vault, agent, wanted.clone(), sign_in));
+        let connection = Arc::new(Connection::new(feed, vault, agent, wanted.clone()));
         connections.insert(conversation, connection.clone());
         self.core.feeds.overview.send_modify(|overview| {
             let offer = overview

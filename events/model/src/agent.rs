@@ -47,7 +47,7 @@ pub struct Choice {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SignInMethod {
     pub choice: Choice,
-    /// `None` if the agent carries the method out by itself, when asked to over the connection.
+    /// `None` if it is carried out in the agent's own program.
     pub terminal: Option<TerminalSignIn>,
 }
 

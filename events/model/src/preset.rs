@@ -142,9 +142,10 @@ impl Authority {
     pub fn lowered_to(&self, wanted: &Self) -> Self {
         let behaviour = match (&self.behaviour, &wanted.behaviour) {
             (_, Behaviour::Plan) => Behaviour::Plan,
-            (Behaviour::Unrestricted | Behaviour::Raw { .. }, Behaviour::Asking) => Behaviour::Asking,
-            // Nobody knows how much a raw mode allows, so until then the agent asks.
-            (Behaviour::Unrestricted, Behaviour::Raw { .. }) => Behaviour::Asking,
+            // Nobody knows how much a raw mode allows, so on the way to or from one the agent asks.
+            (own @ (Behaviour::Unrestricted | Behaviour::Raw { .. }), other) if own != other => {
+                Behaviour::Asking
+            }
             (own, _) => own.clone(),
         };
         Self::new(self.policy.min(wanted.policy), behaviour)

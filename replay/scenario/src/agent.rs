@@ -36,7 +36,7 @@ pub struct Manner {
     pub keeps_its_mode: bool,
     /// Printed before its first message.
     pub banner: &'static [u8],
-    /// The method that answers "authentication required", until `authenticate` has been called.
+    /// The method that answers "authentication required".
     pub signed_out_at: Option<&'static str>,
     /// The method that it never answers.
     pub hangs_at: Option<&'static str>,
@@ -110,8 +110,7 @@ impl ScriptedAgent {
     pub fn take_requests(&self) -> Vec<String> {
         let describe = |message: Value| {
             let method = message["method"].as_str()?.trim_start_matches("session/");
-            let set =
-                ["modeId", "value", "methodId"].into_iter().find_map(|name| message["params"][name].as_str());
+            let set = ["modeId", "value"].into_iter().find_map(|name| message["params"][name].as_str());
             Some([Some(method), set].into_iter().flatten().collect::<Vec<_>>().join(" "))
         };
         self.0.received.lock().drain(..).filter_map(describe).collect()

@@ -7,9 +7,9 @@ use std::time::Duration;
 use agent_client_protocol::JsonRpcRequest;
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::schema::{
-    AgentCapabilities, AuthCapabilities, AuthenticateRequest, ClientCapabilities, FileSystemCapabilities,
-    HttpHeader, Implementation, InitializeRequest, LoadSessionRequest, McpServer as ServerEntry,
-    McpServerHttp, NewSessionRequest, ResumeSessionRequest, SessionId,
+    AgentCapabilities, AuthCapabilities, ClientCapabilities, FileSystemCapabilities, HttpHeader,
+    Implementation, InitializeRequest, LoadSessionRequest, McpServer as ServerEntry, McpServerHttp,
+    NewSessionRequest, ResumeSessionRequest, SessionId,
 };
 use daybook_model::agent::{Agent, Offer, Selector, SignInMethod};
 use serde::Serialize;
@@ -31,8 +31,6 @@ pub struct Opening {
     pub folder: PathBuf,
     /// The session to continue, if the agent can.
     pub session: Option<String>,
-    /// The ID of a method by which the agent is first to sign itself in.
-    pub sign_in: Option<String>,
     /// Letters and digits, since each adapter builds tool names from it in its own way.
     pub server_name: String,
     pub tools: Vec<ToolDefinition>,
@@ -53,10 +51,6 @@ impl Opening {
         output: impl AsyncRead + Send + Unpin + 'static,
     ) -> Result<Session, AgentError> {
         let greeted = Greeted::greet(Link::start(self.empty_offer(), input, output).await?).await?;
-        if let Some(method) = &self.sign_in {
-            let signed_in = greeted.link.request(AuthenticateRequest::new(method.clone())).await;
-            signed_in.map_err(|error| explain(&greeted.link, &greeted.sign_in, error))?;
-        }
         let server = match greeted.capabilities.mcp_capabilities.http {
             true => Some(self.serve_tools(&greeted.link).await?),
             false => None,

@@ -27,7 +27,6 @@ pub(super) struct Connection {
     /// Unlike a feed, this does not keep the conversation open.
     pub transcript: watch::Receiver<Transcript>,
     vault: Vault,
-    sign_in: Option<String>,
     /// It only ever goes down.
     authority: Mutex<Authority>,
     /// Held while a mode is being set, so that an older choice cannot overtake a newer one.
@@ -51,13 +50,7 @@ enum Fault {
 }
 
 impl Connection {
-    pub fn new(
-        feed: &TranscriptFeed,
-        vault: &Vault,
-        agent: Agent,
-        authority: Authority,
-        sign_in: Option<String>,
-    ) -> Self {
+    pub fn new(feed: &TranscriptFeed, vault: &Vault, agent: Agent, authority: Authority) -> Self {
         let transcript = feed.live.sender.subscribe();
         let conversation = transcript.borrow().id;
         Self {
@@ -66,7 +59,6 @@ impl Connection {
             briefed: AtomicBool::new(false),
             transcript,
             vault: vault.clone(),
-            sign_in,
             authority: Mutex::new(authority),
             settling: tokio::sync::Mutex::default(),
             stage: watch::Sender::new(Stage::Opening),
@@ -237,7 +229,6 @@ impl Engine {
             version,
             folder: connection.vault.root().to_owned(),
             session: connection.transcript.borrow().session_of(connection.agent).map(str::to_owned),
-            sign_in: connection.sign_in.clone(),
             server_name: format!("daybook{mark:08x}"),
             tools: tools::every_definition(),
         };

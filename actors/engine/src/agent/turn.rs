@@ -58,7 +58,7 @@ impl AgentTurn {
         vault: &Vault,
         draft: &Draft,
     ) -> Result<Joined, Failure> {
-        let connection = engine.connection(feed, vault, self.agent, &self.authority, None);
+        let connection = engine.connection(feed, vault, self.agent, &self.authority);
         let mut abandons = Abandons(Some(connection.clone()));
         let session = connection.session().await?;
         let offer = session.offer().borrow().clone();

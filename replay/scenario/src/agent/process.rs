@@ -141,10 +141,6 @@ impl Process {
         let session = &params["sessionId"];
         Ok(match method {
             "initialize" => greeting(manner),
-            "authenticate" => {
-                agent.manner.lock().signed_out_at = None;
-                json!({})
-            }
             "session/new" => {
                 let mut sessions = agent.sessions.lock();
                 sessions.push(Vec::new());

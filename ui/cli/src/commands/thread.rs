@@ -132,6 +132,8 @@ fn to_json(transcript: &Transcript) -> Value {
             "status": turn.status().id(),
             "text": turn.reply(),
             "tools": tools.collect::<Vec<_>>(),
+            "plan": turn.plan,
+            "notice": turn.notice,
             "error": turn.detail,
             "usage": turn.usage,
         })
@@ -158,6 +160,9 @@ fn to_text(transcript: &Transcript, paint: Paint) -> String {
             let _ = writeln!(out, "{}", paint.dim(&format!("· Image not retained: {}", image.descriptor)));
         }
         let _ = writeln!(out, "\n{} {}", paint.bold("Assistant"), paint.dim(&turn.prompt.model));
+        if let Some(notice) = turn.notice {
+            let _ = writeln!(out, "{}", paint.dim(&format!("· {}", notice.describe())));
+        }
         for part in &turn.parts {
             let line = match part {
                 Part::Said { voice: Voice::Thought, .. } => continue,
