@@ -8,7 +8,7 @@ use std::time::Duration;
 use daybook_connectors::Keychain;
 use daybook_engine::{Ask, Engine, World};
 use daybook_log::{Log, storage::Memory};
-use daybook_model::Draft;
+use daybook_model::{Channel, Draft};
 use daybook_scenario::ScriptedProvider;
 use iced::advanced::renderer::Headless;
 use iced::advanced::widget::operation::Outcome;
@@ -275,5 +275,6 @@ fn new_app(vault: Option<PathBuf>) -> App {
 
 async fn start_engine(storage: &Memory) -> Engine {
     let log = Log::open_in(Arc::new(storage.clone()), Default::default()).unwrap();
-    Engine::start(log, World { keychain: Arc::new(Keychain::in_memory()), ..World::default() }).await.unwrap()
+    let world = World { keychain: Arc::new(Keychain::in_memory()), ..World::default() };
+    Engine::start(log, world).await.unwrap().via(Channel::Window)
 }
