@@ -10,6 +10,7 @@ mod link;
 pub mod open_note;
 mod path;
 mod quick_open;
+mod relink;
 pub mod sample;
 mod search;
 #[cfg(test)]
@@ -24,6 +25,7 @@ pub use error::{Conflict, VaultError};
 pub use link::{Link, LinkTarget};
 pub use path::{FolderPath, NotePath};
 pub use quick_open::NameMatch;
+pub use relink::Relinking;
 pub use search::{Hit, QUERY_BYTES_MAX};
 pub use tree::{Folder, Tree};
 pub use vault::{Note, ReadOnly, Vault};

@@ -4,6 +4,7 @@ mod arrange;
 mod edit_tools;
 mod links;
 mod paths;
+mod relink;
 mod search;
 mod tools;
 mod watch;
