@@ -4,6 +4,6 @@ use daybook_window::Launch;
 
 fn main() -> std::process::ExitCode {
     daybook_cli::main(|profile, vault| {
-        Ok(daybook_window::run(Launch { profile, vault, guests: daybook_cli::serve })?)
+        Ok(daybook_window::run(Launch::new(profile, vault, daybook_cli::serve))?)
     })
 }

@@ -62,6 +62,9 @@ fn reads_need_no_approval_and_take_no_profile() {
         "Plan.md"
     );
     assert_eq!(client.set_date("Ship on Monday."), "no-op");
+    assert_eq!(client.request("tools/list", json!({}))["tools"].as_array().unwrap().len(), 8);
+    let refusal = client.call("replace_selection", json!({ "text": "Friday" })).unwrap_err();
+    assert!(refusal.contains("selected in the Daybook window"), "{refusal}");
     assert!(!desk.profile.exists());
 }
 

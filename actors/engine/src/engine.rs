@@ -23,6 +23,7 @@ use crate::feeds::Feeds;
 use crate::image::Images;
 use crate::run::Runs;
 use crate::scheduler::Queue;
+use crate::selection::Selected;
 use crate::store::Store;
 use crate::terminal::Terminals;
 use crate::turn::Turns;
@@ -50,6 +51,7 @@ pub(crate) struct Core {
     pub runs: Runs,
     pub queue: Queue,
     pub vaults: Vaults,
+    pub selected: Mutex<Option<Selected>>,
     pub actions: PreparedActions,
     /// For Gmail and custom actions.
     pub network: Network,
@@ -93,6 +95,7 @@ impl Engine {
             runs: Runs::default(),
             queue: Queue::default(),
             vaults: Vaults::default(),
+            selected: Mutex::default(),
             actions: PreparedActions::default(),
             network: Network::default(),
             threads: Mutex::default(),

@@ -24,6 +24,7 @@ mod policy;
 mod recovery;
 mod run;
 mod scheduler;
+pub mod selection;
 mod settings;
 pub mod sharing;
 mod store;

@@ -45,7 +45,7 @@ pub fn definitions(access: &Access) -> Vec<ToolDefinition> {
     with_terminal(tools::definitions(access), access)
 }
 
-pub(crate) fn every_definition() -> Vec<ToolDefinition> {
+pub fn every_definition() -> Vec<ToolDefinition> {
     with_terminal(tools::every_definition(), &Access::default())
 }
 

@@ -34,8 +34,17 @@ pub enum Task {
     /// An MCP client's edit or command.
     Submit {
         vault: PathBuf,
-        request: Request,
+        request: Submission,
         policy: Policy,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Submission {
+    Proposed(Request),
+    /// A call of `replace_selection`, since only the owner knows what is selected.
+    OnSelection {
+        arguments: String,
     },
 }
 

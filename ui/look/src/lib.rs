@@ -4,6 +4,7 @@
 //! Nothing here casts a shadow, because the software renderer darkens shadows with each redraw.
 
 pub mod button;
+pub mod caret;
 pub mod choice;
 mod elided;
 pub mod field;

@@ -20,7 +20,7 @@ use crate::background::blocking;
 use crate::command::Command;
 use crate::saved::Appearance;
 use crate::shell::{self, Shell};
-use crate::{Launch, SIZE};
+use crate::{Launch, SIZE, signals};
 
 /// The profile's lock cannot be waited on, so it is tried this often while another process holds it.
 const LOCK_RETRY: Duration = Duration::from_millis(250);
@@ -29,6 +29,7 @@ pub struct App {
     attempt: Attempt,
     state: State,
     system: Mode,
+    window: Option<window::Id>,
     size: Size,
 }
 
@@ -54,17 +55,20 @@ pub enum Message {
     Opened(Engine),
     Retry,
     SystemTheme(Mode),
+    Shown(window::Id, Size),
     Resized(Size),
     Focused,
     Unfocused,
     CloseRequested,
+    /// The system asks the process to end.
+    Signalled,
     Shell(shell::Message),
 }
 
 impl App {
     pub fn new(launch: Launch) -> (Self, Task<Message>) {
         let attempt = Attempt { launch, number: 0 };
-        let app = Self { attempt, state: State::Opening, system: Mode::None, size: SIZE };
+        let app = Self { attempt, state: State::Opening, system: Mode::None, window: None, size: SIZE };
         (app, system::theme().map(Message::SystemTheme))
     }
 
@@ -77,7 +81,11 @@ impl App {
             Message::Opened(engine) => {
                 let (shell, task) = Shell::new(engine, &self.attempt.launch, self.size);
                 self.state = State::Running(Box::new(shell));
-                return task.map(Message::Shell);
+                return Task::batch([task.map(Message::Shell), self.restore_size()]);
+            }
+            Message::Shown(window, size) => {
+                self.window = Some(window);
+                return Task::batch([self.restore_size(), self.update(Message::Resized(size))]);
             }
             Message::Resized(size) => {
                 self.size = size;
@@ -85,7 +93,8 @@ impl App {
             }
             Message::Focused => return self.forward(shell::Message::Focused),
             Message::Unfocused => return self.forward(shell::Message::Unfocused),
-            Message::CloseRequested if !matches!(self.state, State::Running(_)) => return iced::exit(),
+            Message::CloseRequested | Message::Signalled if self.shell().is_none() => return iced::exit(),
+            Message::Signalled => return self.forward(shell::Message::Signalled),
             Message::CloseRequested => return self.forward(shell::Message::Command(Command::Quit)),
             Message::Shell(message) => return self.forward(message),
         }
@@ -97,6 +106,15 @@ impl App {
             State::Running(shell) => Some(shell),
             _ => None,
         }
+    }
+
+    /// The size is in the profile, which opens either before or after the window does.
+    fn restore_size(&self) -> Task<Message> {
+        let (Some(window), Some(size)) = (self.window, self.shell().and_then(Shell::saved_size)) else {
+            return Task::none();
+        };
+        window::is_maximized(window)
+            .then(move |is_maximized| if is_maximized { Task::none() } else { window::resize(window, size) })
     }
 
     fn forward(&mut self, message: shell::Message) -> Task<Message> {
@@ -153,10 +171,9 @@ impl App {
     }
 
     pub fn subscription(&self) -> Subscription<Message> {
-        let window = event::listen_with(|event, _, _| match event {
-            iced::Event::Window(window::Event::Opened { size, .. } | window::Event::Resized(size)) => {
-                Some(Message::Resized(size))
-            }
+        let window = event::listen_with(|event, _, id| match event {
+            iced::Event::Window(window::Event::Opened { size, .. }) => Some(Message::Shown(id, size)),
+            iced::Event::Window(window::Event::Resized(size)) => Some(Message::Resized(size)),
             iced::Event::Window(window::Event::Focused) => Some(Message::Focused),
             iced::Event::Window(window::Event::Unfocused) => Some(Message::Unfocused),
             iced::Event::Window(window::Event::FileDropped(path)) => {
@@ -167,7 +184,8 @@ impl App {
         });
         // A subscription starts before the window is made and a task only after, so the two overlap this way.
         let opening = Subscription::run_with(self.attempt.clone(), Attempt::run);
-        Subscription::batch([window, opening, system::theme_changes().map(Message::SystemTheme)])
+        let signals = Subscription::run(signals::requests_to_end).map(|()| Message::Signalled);
+        Subscription::batch([window, opening, signals, system::theme_changes().map(Message::SystemTheme)])
     }
 }
 

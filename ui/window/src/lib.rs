@@ -17,6 +17,7 @@ mod scale;
 mod settings;
 mod setup;
 mod shell;
+mod signals;
 mod tab_strip;
 mod terminal;
 #[cfg(test)]
@@ -27,6 +28,7 @@ mod workspace;
 
 use std::path::PathBuf;
 
+use daybook_backends::routes::ProviderVariables;
 use daybook_engine::sharing::Host;
 use iced::{Size, window};
 
@@ -43,6 +45,14 @@ pub struct Launch {
     pub vault: Option<PathBuf>,
     /// Serves the commands that other processes forward while the window holds the profile.
     pub guests: Host,
+    variables: ProviderVariables,
+}
+
+impl Launch {
+    /// With the providers' addresses and keys from this process's environment.
+    pub fn new(profile: PathBuf, vault: Option<PathBuf>, guests: Host) -> Self {
+        Self { profile, vault, guests, variables: ProviderVariables::from_environment() }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -19,6 +19,8 @@ pub struct Saved {
     pub appearance: Appearance,
     pub scale: Scale,
     pub panes: Panes,
+    /// The window's width and height at that scale.
+    pub size: Option<[f32; 2]>,
     /// Latest first.
     pub vaults: Vec<SavedVault>,
 }

@@ -20,6 +20,8 @@ use crate::Vault;
 /// The most of an argument that a card's title or an error repeats.
 const QUOTE_CHARS_MAX: usize = 120;
 
+pub const REPLACE_SELECTION: &str = edit::REPLACE_SELECTION.name;
+
 const TOOLS: [Tool; 7] = [
     read::LIST_NOTES,
     read::SEARCH_NOTES,

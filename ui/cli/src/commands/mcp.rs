@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use daybook_backends::mcp::{McpServer, ToolRunner};
 use daybook_backends::{ToolCall, ToolResult};
+use daybook_engine::selection::NO_SELECTION;
 use daybook_engine::sharing::Owner;
 use daybook_engine::{Engine, ProfileFollower, tools};
 use daybook_log::Reader;
 use daybook_model::Channel;
 use daybook_model::profile::Policy;
 use daybook_notes::Vault;
-use daybook_notes::tools::Access;
+use daybook_notes::tools::{Access, REPLACE_SELECTION};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
@@ -23,7 +24,7 @@ use tokio_util::task::TaskTracker;
 use crate::arguments::Mcp;
 use crate::client::Session;
 use crate::console::Console;
-use crate::protocol::{Exit, Job, Task};
+use crate::protocol::{Exit, Job, Submission, Task};
 
 /// How long a call waits on a review in an open window: well inside the 60 s after which clients give up.
 const REVIEW_WAIT: Duration = Duration::from_secs(20);
@@ -48,7 +49,7 @@ pub async fn run(arguments: Mcp, profile: &Path) -> anyhow::Result<Exit> {
     let served = Arc::new(Served { profile, vault: vault.clone(), policy, follower, writes: writes.clone() });
     // Without a watcher each search reads the whole vault, which is slower and just as right.
     let _watch = tokio::task::spawn_blocking(move || vault.watch(|_| {}));
-    let server = McpServer::new(&tools::definitions(&Access::default()), Arc::new(Runner(served)));
+    let server = McpServer::new(&tools::every_definition(), Arc::new(Runner(served)));
     let outcome = server.serve_stdio().await;
     writes.close();
     writes.wait().await;
@@ -59,11 +60,18 @@ pub async fn run(arguments: Mcp, profile: &Path) -> anyhow::Result<Exit> {
 pub async fn submit(
     engine: &Engine,
     vault: &Path,
-    request: tools::Request,
+    request: Submission,
     policy: Policy,
     console: &Console,
 ) -> anyhow::Result<()> {
     let vault = engine.open_vault(vault).await?;
+    let request = match request {
+        Submission::Proposed(request) => request,
+        Submission::OnSelection { arguments } => match engine.run_on_selection(&vault, arguments).await? {
+            ControlFlow::Continue(request) => request,
+            ControlFlow::Break(answer) => return report(answer.result, console),
+        },
+    };
     let unattended = console.gone.child_token();
     let mut answer = std::pin::pin!(engine.submit_for_mcp(&vault, request, policy, unattended.clone()));
     if !console.interactive {
@@ -76,6 +84,10 @@ pub async fn submit(
             answer.await.result
         }
     };
+    report(result, console)
+}
+
+fn report(result: ToolResult, console: &Console) -> anyhow::Result<()> {
     anyhow::ensure!(!result.is_error, "{}", result.text);
     console.output(result.text);
     Ok(())
@@ -96,7 +108,11 @@ impl Served {
     ) -> anyhow::Result<ToolResult> {
         let served = self.clone();
         let ran = tokio::task::spawn_blocking(move || {
-            anyhow::Ok(tools::run(&served.vault, &served.access()?, &call))
+            if call.name == REPLACE_SELECTION {
+                anyhow::ensure!(served.has_window(), NO_SELECTION);
+                return Ok(ControlFlow::Continue(Submission::OnSelection { arguments: call.arguments }));
+            }
+            Ok(tools::run(&served.vault, &served.access()?, &call).map_continue(Submission::Proposed))
         });
         match ran.await?? {
             ControlFlow::Break(answer) => Ok(answer.result),
@@ -109,16 +125,21 @@ impl Served {
 
     async fn write(
         self: Arc<Self>,
-        request: tools::Request,
+        request: Submission,
         cancel: CancellationToken,
     ) -> anyhow::Result<String> {
         let mut session = Session::open(&self.profile, Channel::Mcp).await?;
         let task = Task::Submit { vault: self.vault.root().to_owned(), request, policy: self.policy };
         // Only a window can show the review while the client waits.
-        let interactive = Owner::of(&self.profile).is_some_and(|owner| owner.channel == Channel::Window);
+        let interactive = self.has_window();
         let output = cancel.run_until_cancelled(session.fetch(&Job { interactive, ..Job::new(task) })).await;
         session.close().await;
         output.unwrap_or_else(|| anyhow::bail!("The call was cancelled."))
+    }
+
+    /// Whether the profile's latest owner is a window.
+    fn has_window(&self) -> bool {
+        Owner::of(&self.profile).is_some_and(|owner| owner.channel == Channel::Window)
     }
 
     /// Read afresh for each call, so that hiding a folder takes effect at once.

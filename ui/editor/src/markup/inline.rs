@@ -1,7 +1,6 @@
 use std::ops::Range;
 
 use daybook_look::Tone;
-use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
 use super::touches;
@@ -27,8 +26,10 @@ pub struct InlineLink {
 /// Where a link leads.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Link {
-    /// A wikilink's target or a link's decoded path, with any `#heading`.
+    /// A wikilink's target, with any `#heading`.
     Note(String),
+    /// A Markdown link's destination as it is written, which counts from the note first.
+    Path(String),
     /// An http, https or mailto address. Other schemes never open.
     Url(String),
 }
@@ -219,7 +220,7 @@ impl Link {
             LinkType::Email => Some(Self::Url(format!("mailto:{target}"))),
             _ if is_web_address(target) => Some(Self::Url(target.to_owned())),
             _ if target.is_empty() || target.contains(':') => None,
-            _ => Some(Self::Note(percent_decode_str(target).decode_utf8_lossy().into_owned())),
+            _ => Some(Self::Path(target.to_owned())),
         }
     }
 }

@@ -25,10 +25,13 @@ fn only_note_and_web_links_open() {
         let place = window.place_of(label);
         window.click(place.center());
     }
-    let note = |name: &str| Link::Note(name.to_owned());
     assert_eq!(
         window.opened,
-        [note("Plan#Q1"), note("My Note.md"), Link::Url("https://example.com".to_owned())]
+        [
+            Link::Note("Plan#Q1".into()),
+            Link::Path("My%20Note.md".into()),
+            Link::Url("https://example.com".to_owned())
+        ]
     );
 }
 

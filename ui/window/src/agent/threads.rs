@@ -5,7 +5,7 @@ use std::time::Duration;
 use daybook_engine::ThreadSummary;
 use daybook_look::keys::{When, keys};
 use daybook_look::list::{self, List};
-use daybook_look::{Icon, Tone, button, elided, field, font, size, space, surface};
+use daybook_look::{Icon, Tone, button, caret, elided, field, font, size, space, surface};
 use daybook_model::{ConversationId, Timestamp};
 use iced::keyboard::key::Named;
 use iced::widget::{self, Id, column, container, mouse_area, operation, row};
@@ -65,6 +65,7 @@ impl Threads {
             .icon(field::leading(Icon::Search))
             .on_input(Message::Typed)
             .on_submit_maybe(self.selected().map(|thread| Message::Picked(thread.id)));
+        let query = caret::steady(query);
         let found = self.found.as_deref().unwrap_or_default();
         let list = match (&self.found, self.query.trim()) {
             (None, _) => widget::space().into(),

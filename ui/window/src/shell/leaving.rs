@@ -16,6 +16,8 @@ pub struct Leaving {
     /// The user has agreed to stop the assistant, or to give up what cannot be saved.
     stopping: bool,
     discarding: bool,
+    /// The system asked, so nobody may be there to read a notice.
+    pub(super) signalled: bool,
     /// What the dialog is showing.
     shown: Option<Obstacle>,
 }
@@ -47,11 +49,26 @@ pub enum Message {
 
 impl Shell {
     pub(super) fn leave(&mut self, to: Destination) -> Task<super::Message> {
+        if matches!(self.screen, Screen::Closed) {
+            return Task::none();
+        }
         let insisted = self.leaving.is_some();
-        self.leaving = Some(Leaving { to, insisted, stopping: false, discarding: false, shown: None });
+        self.leaving =
+            Some(Leaving { to, insisted, stopping: false, discarding: false, signalled: false, shown: None });
         self.palette = None;
         self.flush();
         Task::none()
+    }
+
+    /// Stops what is running without asking. What cannot be saved is given up only at a further signal,
+    /// once the window has said so.
+    pub(super) fn leave_on_signal(&mut self) {
+        let was_told =
+            self.leaving.as_ref().is_some_and(|leaving| leaving.signalled && leaving.shown.is_some());
+        drop(self.leave(Destination::Exit));
+        if let Some(leaving) = &mut self.leaving {
+            (leaving.signalled, leaving.stopping, leaving.discarding) = (true, true, was_told);
+        }
     }
 
     pub(super) fn update_leaving(&mut self, message: Message) -> Task<super::Message> {

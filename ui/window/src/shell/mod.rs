@@ -108,6 +108,7 @@ pub enum Message {
     Resized(Size),
     Focused,
     Unfocused,
+    Signalled,
     FocusNext,
     FocusPrevious,
     Remember,
@@ -126,7 +127,7 @@ impl Shell {
         let mut shell = Self {
             engine,
             profile: launch.profile.clone(),
-            variables: ProviderVariables::from_environment(),
+            variables: launch.variables.clone(),
             size: size * saved.scale.factor().recip(),
             remembered: saved.clone(),
             saved,
@@ -167,6 +168,10 @@ impl Shell {
 
     pub fn scale(&self) -> f32 {
         self.saved.scale.factor()
+    }
+
+    pub fn saved_size(&self) -> Option<Size> {
+        self.saved.size.map(Size::from)
     }
 
     pub fn workspace(&self) -> Option<&Workspace> {
@@ -227,7 +232,8 @@ impl Shell {
             Message::Problem(problem) => self.problem = problem,
             Message::DismissDamage => self.damage_dismissed = true,
             Message::Drag(drag) => self.saved.panes.drag(drag, self.size.width),
-            Message::Resized(size) => self.size = size,
+            Message::Resized(size) => self.resized(size),
+            Message::Signalled => self.leave_on_signal(),
             Message::Focused => return self.update_agent(agent::Message::WindowFocused(true)),
             Message::Unfocused => {
                 self.flush();
@@ -277,11 +283,18 @@ impl Shell {
                 let before = self.scale();
                 self.saved.scale = self.saved.scale.zoomed(zoom);
                 // The window keeps its pixels, so nothing else reports that it holds more or less.
-                self.size = self.size * (before / self.scale());
+                self.resized(self.size * (before / self.scale()));
             }
             Command::RetryLog => self.engine.retry_save(),
         }
         Task::none()
+    }
+
+    fn resized(&mut self, size: Size) {
+        // A minimised window may report that it has no size.
+        if size.width > 0.0 && size.height > 0.0 {
+            (self.size, self.saved.size) = (size, Some(size.into()));
+        }
     }
 
     /// Starts whatever the last message made due.
@@ -296,6 +309,7 @@ impl Shell {
         tasks.push(self.settle_automations());
         tasks.push(self.settle_workflows());
         self.settle_agent();
+        self.engine.select(self.workspace().and_then(Workspace::saved_selection));
         tasks.push(self.settle_right_pane());
         if !self.remembering && self.to_save() != self.remembered {
             self.remembering = true;

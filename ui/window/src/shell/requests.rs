@@ -1,6 +1,6 @@
 //! Carries out what the screens ask of the engine.
 
-use daybook_engine::{Engine, Result};
+use daybook_engine::{Engine, Error, Result};
 use daybook_model::ApprovalId;
 use daybook_notes::{NotePath, Vault, VaultError, sample};
 use iced::Task;
@@ -8,7 +8,7 @@ use iced::Task;
 use super::{Message, Shell};
 use crate::background::{blocking, open_link};
 use crate::welcome::{self, Source};
-use crate::workspace::{self, Action, Arrangement, Entry, Workspace};
+use crate::workspace::{self, Action, Arrangement, Entry, Workspace, counted};
 
 impl Shell {
     pub(super) fn in_workspace(&mut self, act: impl FnOnce(&mut Workspace) -> Action) -> Task<Message> {
@@ -28,7 +28,7 @@ impl Shell {
             Action::OpenLink(address) => {
                 return Task::perform(open_link(address), |opened| Message::Problem(opened.err()));
             }
-            Action::NeedsAttention(tab) if self.leaving.take().is_some() => {
+            Action::NeedsAttention(tab) if self.leaving.take_if(|leaving| !leaving.signalled).is_some() => {
                 Task::done(workspace::Message::Selected(tab))
             }
             Action::NeedsAttention(_) => Task::none(),
@@ -49,8 +49,14 @@ impl Shell {
                 )
             }),
             Action::Arrange(arrangement) => Task::future(async move {
+                let listed = vault.clone();
+                let before = blocking(move || listed.tree()).await;
                 let outcome = for_user(arrange(&engine, &vault, arrangement).await);
-                workspace::Message::Arranged(outcome, blocking(move || vault.tree()).await)
+                blocking(move || {
+                    let broken = outcome.as_ref().ok().and_then(|done| done.broken_links(&vault, &before));
+                    workspace::Message::Arranged(outcome, vault.tree(), broken)
+                })
+                .await
             }),
         };
         answer.map(Message::Workspace)
@@ -94,6 +100,16 @@ async fn arrange(engine: &Engine, vault: &Vault, arrangement: Arrangement) -> Re
         }
         Arrangement::MoveFolder { from, to } => {
             Arrangement::MoveFolder { to: engine.move_folder(&vault, &from, &to).await?, from }
+        }
+        Arrangement::Relink(relinking) => {
+            let mending = relinking.clone();
+            match blocking(move || vault.relink(&mending)).await.as_slice() {
+                [] => Arrangement::Relink(relinking),
+                left @ [first, ..] => {
+                    let notes = counted(left.len(), "note");
+                    return Err(Error::Input(format!("The links in {notes} were not updated. {first}")));
+                }
+            }
         }
         Arrangement::CreateUntitled(folder) => {
             Arrangement::Create(Entry::Note(blocking(move || vault.create_untitled(&folder)).await?))

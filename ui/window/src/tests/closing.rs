@@ -66,3 +66,19 @@ async fn a_full_disk_shows_a_banner_until_retry_works() {
     desk.click("Retry");
     desk.until(|desk| !desk.shows("cannot save conversations")).await;
 }
+
+#[tokio::test]
+async fn a_signal_saves_the_typing_and_stops_a_turn_without_asking() {
+    let mut desk = Desk::with(&NOTES).await;
+    desk.provider.push(Reply::new().text("Thinking").hang());
+    desk.ask("Take your time").await;
+    desk.send(Message::Resized(iced::Size::new(900.0, 600.0)));
+    desk.types("On ");
+    desk.send(Message::Signalled);
+    desk.send(Message::Signalled);
+    desk.until(|desk| desk.exited).await;
+    assert_eq!(desk.file("Plan.md"), "On Monday\n");
+
+    desk.restart().await;
+    assert_eq!(desk.app.shell().unwrap().saved_size(), Some(iced::Size::new(900.0, 600.0)));
+}

@@ -268,9 +268,16 @@ impl Operation for Texts {
     }
 }
 
-/// The profile is never opened, because the engine is handed over ready.
+/// The profile is never opened, because the engine is handed over ready. No variable of the real environment
+/// applies, or a test could reach a real server.
 fn new_app(vault: Option<PathBuf>) -> App {
-    App::new(Launch { profile: PathBuf::new(), vault, guests: |_, _| Box::pin(async {}) }).0
+    App::new(Launch {
+        profile: PathBuf::new(),
+        vault,
+        guests: |_, _| Box::pin(async {}),
+        variables: Default::default(),
+    })
+    .0
 }
 
 async fn start_engine(storage: &Memory) -> Engine {

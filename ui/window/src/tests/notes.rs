@@ -1,5 +1,9 @@
 use std::fs;
+use std::ops::ControlFlow;
 
+use daybook_engine::selection::NO_SELECTION;
+use daybook_engine::tools::Request;
+use daybook_model::edit::Caution;
 use iced::keyboard::key::Named;
 use iced::keyboard::{Key, Modifiers};
 
@@ -87,4 +91,35 @@ async fn only_web_and_mail_addresses_leave_the_window() {
     for address in ["file:///notes/a.md", "javascript:void(0)", "notes/a.md", " https://example.com"] {
         assert!(crate::background::open_link(address.into()).await.unwrap_err().starts_with("Only http"));
     }
+}
+
+#[tokio::test]
+async fn a_rename_offers_to_update_the_links_to_the_note_even_unsaved_ones() {
+    let mut desk = Desk::with(&[("Plan.md", "Monday\n"), ("Index.md", "[[Plan]]\n")]).await;
+    desk.open("Index.md").await;
+    desk.types("[a](Plan.md) ");
+    desk.open("Plan.md").await;
+    desk.tap(Named::F2);
+    desk.types("Goals");
+    desk.tap(Named::Enter);
+    desk.until(|desk| desk.shows("Update 2 links in 1 note?")).await;
+    desk.tap(Named::Enter);
+    desk.open("Index.md").await;
+    desk.until(|desk| desk.editor() == "[a](Goals.md) [[Goals]]\n").await;
+}
+
+#[tokio::test]
+async fn an_mcp_client_may_propose_to_replace_the_selection_unless_it_is_hidden() {
+    let mut desk = Desk::with(&[("Work/Plan.md", "\u{feff}Monday\r\n")]).await;
+    let (engine, vault) = (desk.engine.clone(), desk.engine.open_vault(desk.path("")).await.unwrap());
+    let replace = async || engine.run_on_selection(&vault, r#"{"text":"Friday"}"#.into()).await;
+    let refusal = async || replace().await.err().map(|error| error.to_string());
+    assert_eq!(refusal().await.as_deref(), Some(NO_SELECTION));
+
+    desk.press(Modifiers::SHIFT, Named::End);
+    let Ok(ControlFlow::Continue(Request::Edit(edit))) = replace().await else { panic!("no proposal") };
+    assert_eq!((edit.changes[0].text.trim(), edit.caution), ("Friday", Some(Caution::RemovesUnseen)));
+
+    engine.hide_folder(&vault, "Work").await.unwrap();
+    assert_eq!(refusal().await.as_deref(), Some(NO_SELECTION));
 }

@@ -4,8 +4,10 @@ mod ask;
 
 use std::sync::Arc;
 
-use daybook_notes::{FolderPath, NotePath, Tree, VaultError};
+use daybook_notes::{FolderPath, NotePath, Relinking, Tree, Vault, VaultError};
 use iced::Task;
+
+pub use ask::counted;
 
 use super::tab::Arrival;
 use super::{Action, Entry, TabId, Workspace};
@@ -19,9 +21,11 @@ pub enum Arrangement {
     MoveNote { from: NotePath, to: NotePath },
     MoveFolder { from: FolderPath, to: FolderPath },
     Trash(Entry),
+    Relink(Arc<Relinking>),
 }
 
-/// An arrangement waits for the saves of the notes it touches, and their next saves wait for it.
+/// An arrangement waits for every save, since a move reads the links of all notes. The next saves of the
+/// notes that it touches wait for it.
 pub struct Arranging {
     arrangement: Arrangement,
     started: bool,
@@ -37,6 +41,7 @@ pub enum Dialog {
     },
     Trash(Entry),
     CreateMissing(NotePath),
+    Relink(Arc<Relinking>),
     /// A tab that cannot be saved is being closed.
     Discard(TabId),
 }
@@ -105,6 +110,9 @@ impl Workspace {
             (Dialog::CreateMissing(path), Message::Confirmed) => {
                 return self.arrange(Arrangement::Create(Entry::Note(path.clone())));
             }
+            (Dialog::Relink(relinking), Message::Confirmed) => {
+                return self.arrange(Arrangement::Relink(relinking.clone()));
+            }
             (Dialog::Discard(id), Message::Confirmed) => {
                 return self.index_of(*id).map_or(Action::None, |index| Action::Run(self.remove(index)));
             }
@@ -127,13 +135,16 @@ impl Workspace {
 
     pub(super) fn start_arranging(&mut self) -> Option<Action> {
         let arranging = self.arranging.as_mut().filter(|arranging| !arranging.started)?;
-        let waits =
-            self.tabs.iter().any(|tab| tab.note.is_busy() && arranging.arrangement.touches(tab.path()));
-        arranging.started = !waits;
+        arranging.started = !self.tabs.iter().any(|tab| tab.note.is_busy());
         arranging.started.then(|| Action::Arrange(arranging.arrangement.clone()))
     }
 
-    pub(super) fn arranged(&mut self, outcome: Result<Arrangement, String>, tree: Arc<Tree>) -> Action {
+    pub(super) fn arranged(
+        &mut self,
+        outcome: Result<Arrangement, String>,
+        tree: Arc<Tree>,
+        broken: Option<Arc<Relinking>>,
+    ) -> Action {
         self.arranging = None;
         self.files.show(tree);
         let done = match (outcome, &mut self.dialog) {
@@ -154,7 +165,7 @@ impl Workspace {
                 _ => tab.closing = true,
             }
         }
-        Action::Run(match done {
+        let shown = match done {
             Arrangement::Create(Entry::Note(path)) => self.open_note(path, Arrival::FOCUSED),
             Arrangement::Create(folder) => self.files.reveal(folder).map(super::Message::Files),
             Arrangement::MoveNote { to, .. } => self.files.reveal(Entry::Note(to)).map(super::Message::Files),
@@ -162,7 +173,13 @@ impl Workspace {
                 self.files.reveal(Entry::Folder(to)).map(super::Message::Files)
             }
             Arrangement::CreateUntitled(_) | Arrangement::Trash(_) => Task::none(),
-        })
+            Arrangement::Relink(_) => {
+                self.tabs.iter_mut().for_each(|tab| tab.note.touched());
+                Task::none()
+            }
+        };
+        let offered = broken.map_or_else(Task::none, |broken| self.ask(Dialog::Relink(broken)));
+        Action::Run(Task::batch([shown, offered]))
     }
 }
 
@@ -180,10 +197,22 @@ impl Arrangement {
         })
     }
 
+    /// Blocks on the disk. `before` is the tree as it was until this was done.
+    pub fn broken_links(&self, vault: &Vault, before: &Tree) -> Option<Arc<Relinking>> {
+        let broken = match self {
+            Self::MoveNote { from, to } => {
+                vault.broken_links(before, |note| (note == from).then(|| to.clone()))
+            }
+            Self::MoveFolder { from, to } => vault.broken_links(before, |note| note.moved(from, to)),
+            _ => return None,
+        };
+        (broken.links() > 0).then(|| Arc::new(broken))
+    }
+
     /// Whether it takes this note away from where it is.
     fn touches(&self, note: &NotePath) -> bool {
         match self {
-            Self::Create(_) | Self::CreateUntitled(_) => false,
+            Self::Create(_) | Self::CreateUntitled(_) | Self::Relink(_) => false,
             Self::MoveNote { from, .. } => from == note,
             Self::MoveFolder { from, .. } => from.contains(note),
             Self::Trash(entry) => entry.covers(note),

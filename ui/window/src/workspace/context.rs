@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use daybook_editor::Link;
+use daybook_engine::selection::Selected;
 use daybook_model::Selection;
 use daybook_notes::open_note::Saving;
 use daybook_notes::{FolderPath, NotePath, Tree};
@@ -35,6 +36,13 @@ impl Workspace {
         let tab = self.readable_tab()?;
         let selected = tab.editor.selection()?;
         Some(Selection { path: tab.path().to_string(), start: selected.range.start, text: selected.text })
+    }
+
+    /// The selection, while the file holds what the editor does. It copies no text.
+    pub fn saved_selection(&self) -> Option<Selected> {
+        let (range, tab) = (self.selected_range()?, self.readable_tab()?);
+        let text = tab.note.file().text().filter(|_| tab.note.saving() == Saving::Done)?.clone();
+        Some(Selected { vault: self.vault.clone(), path: tab.path().clone(), text, range })
     }
 
     /// What is on screen of a finished selection, from the top left corner of the page.

@@ -17,7 +17,7 @@ use std::time::Duration;
 
 use daybook_model::{ApprovalId, VaultId};
 use daybook_notes::open_note::Saving;
-use daybook_notes::{Changes, NotePath, Tree, Vault};
+use daybook_notes::{Changes, NotePath, Relinking, Tree, Vault};
 use daybook_projections::{NoteHistory, ReviewView};
 use iced::futures::SinkExt;
 use iced::{Task, task};
@@ -26,7 +26,7 @@ use crate::background::blocking;
 use crate::command::{Command, InWorkspace};
 use crate::page::Page;
 use crate::saved::SavedVault;
-pub use arrange::Arrangement;
+pub use arrange::{Arrangement, counted};
 use arrange::{Arranging, Dialog};
 use files::Files;
 pub use files::{Entry, folders};
@@ -72,7 +72,8 @@ pub enum Message {
     Closed(TabId),
     PageClosed(Page),
     Dialog(arrange::Message),
-    Arranged(Result<Arrangement, String>, Arc<Tree>),
+    /// With the links that it broke, if any.
+    Arranged(Result<Arrangement, String>, Arc<Tree>, Option<Arc<Relinking>>),
     /// The engine has answered an Accept or a Reject.
     Decided(ApprovalId, Result<(), String>),
     Autosave,
@@ -187,7 +188,7 @@ impl Workspace {
             Message::Closed(id) => self.close(id),
             Message::PageClosed(page) => return Action::Run(self.close_page(page)),
             Message::Dialog(message) => return self.update_dialog(message),
-            Message::Arranged(outcome, tree) => return self.arranged(outcome, tree),
+            Message::Arranged(outcome, tree, broken) => return self.arranged(outcome, tree, broken),
             Message::Decided(id, outcome) => return self.decided(id, outcome),
             Message::Unwatched(cause) => {
                 let advice = "Changes made by other programs will not show until you reopen the vault.";

@@ -2,7 +2,7 @@
 
 use daybook_look::keys::{When, keys};
 use daybook_look::list::{self, List};
-use daybook_look::{Icon, Tone, button, elided, field, font, label, palette, size, space, surface};
+use daybook_look::{Icon, Tone, button, caret, elided, field, font, label, palette, size, space, surface};
 use daybook_notes::{Hit, NotePath, Vault, VaultError};
 use iced::keyboard::key::Named;
 use iced::widget::text::Wrapping;
@@ -120,10 +120,12 @@ impl Search {
         let clear = self
             .is_active()
             .then(|| button::icon(Icon::X, "Clear").shortcut("Esc").on_press(Message::Escaped));
-        let input = keys(input.on_input(Message::Typed), When::Focused, |press| match press.plain()? {
-            Named::Escape => Some(Message::Escaped),
-            Named::Enter => Some(Message::Picked(self.selected)),
-            key => list::step(key, self.selected, self.hits().len()).map(Message::Moved),
+        let input = keys(caret::steady(input.on_input(Message::Typed)), When::Focused, |press| {
+            match press.plain()? {
+                Named::Escape => Some(Message::Escaped),
+                Named::Enter => Some(Message::Picked(self.selected)),
+                key => list::step(key, self.selected, self.hits().len()).map(Message::Moved),
+            }
         });
         row![input, clear].spacing(space::TIGHT).align_y(Center).into()
     }

@@ -149,6 +149,10 @@ impl Workspace {
     pub(super) fn follow(&mut self, from: &NotePath, clicked: Clicked) -> Action {
         let link = match clicked {
             Clicked::Note(inner) => Link::wiki(&inner),
+            Clicked::Path(destination) => match Link::markdown(&destination) {
+                Some(link) => link,
+                None => return Action::OpenLink(destination),
+            },
             Clicked::Url(address) => return Action::OpenLink(address),
         };
         let Some(tree) = self.files.tree() else { return Action::None };

@@ -3,7 +3,6 @@
 //! It owns a draft and its menus. Its owner describes the [`Destination`] and carries out each [`Request`].
 
 mod agent_cards;
-mod caret;
 mod choices;
 mod destination;
 mod field;

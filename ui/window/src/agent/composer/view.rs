@@ -2,7 +2,7 @@
 
 use daybook_look::keys::{When, keys};
 use daybook_look::{
-    Icon, Side, Tone, button, elided, icon, label, list, menu, palette, popover, size, space, surface,
+    Icon, Side, Tone, button, caret, elided, icon, label, list, menu, palette, popover, size, space, surface,
 };
 use daybook_model::agent::NOT_SANDBOXED;
 use daybook_model::profile::Policy;
@@ -12,7 +12,7 @@ use iced::widget::{self, column, container, row, text_editor};
 use iced::{Center, Element, Fill, padding};
 
 use super::choices::{Choice, ROW_HEIGHT};
-use super::{Activity, Composer, Destination, Menu, Message, Offer, Request, caret, field};
+use super::{Activity, Composer, Destination, Menu, Message, Offer, Request, field};
 use crate::agent::chip::Chip;
 use crate::agent::images;
 use crate::command::{Command, InAssistant};

@@ -215,11 +215,13 @@ impl Reader {
             bottom_right(container(to_end).style(surface::floating)).padding(space::MEDIUM)
         });
         // A model chooses a link's words, so where it really leads is shown before it is clicked.
-        let destination = self.hovered_link.as_ref().map(|(Link::Note(target) | Link::Url(target))| {
-            let words =
-                container(elided(target).size(size::CAPTION).shrink()).padding([space::HAIR, space::SMALL]);
-            bottom(words.style(surface::floating)).padding(space::TIGHT)
-        });
+        let destination = self.hovered_link.as_ref().map(
+            |(Link::Note(target) | Link::Path(target) | Link::Url(target))| {
+                let words = container(elided(target).size(size::CAPTION).shrink())
+                    .padding([space::HAIR, space::SMALL]);
+                bottom(words.style(surface::floating)).padding(space::TIGHT)
+            },
+        );
         let layers = stack![Element::new(rows), slot(to_end), slot(destination)];
         keys(layers, When::Focused, |press| self.key(press))
             .focusable(ID, |is_focused| (!is_focused).then_some(Message::Deselected))

@@ -1,6 +1,6 @@
 //! Opening those dialogs, and how they look.
 
-use daybook_look::{Icon, Tone, button, field, label, space};
+use daybook_look::{Icon, Tone, button, elided, field, label, space};
 use daybook_notes::{FolderPath, NotePath};
 use iced::widget::{column, operation};
 use iced::{Element, Task};
@@ -13,6 +13,7 @@ use crate::workspace::tab::Arrival;
 use crate::workspace::{self, Action, Entry, Workspace, files};
 
 const NOTES_LISTED_MAX: usize = 50;
+const RELINKED_NOTES_NAMED_MAX: usize = 5;
 
 impl Workspace {
     pub(in crate::workspace) fn ask_for_note(&mut self) -> Task<workspace::Message> {
@@ -139,6 +140,27 @@ impl Workspace {
                     [cancel, confirm("Create").id(dialog::FIRST)],
                 )
             }
+            Dialog::Relink(relinking) => {
+                let notes = relinking.notes().len();
+                let named =
+                    relinking.notes().take(RELINKED_NOTES_NAMED_MAX).map(|note| elided(note.as_str()).into());
+                let others = notes.saturating_sub(RELINKED_NOTES_NAMED_MAX);
+                let body = column![
+                    label::muted(
+                        "They no longer lead where they did. Only the names in the links will change."
+                    ),
+                    column(named).spacing(space::TIGHT),
+                    (others > 0).then(|| label::caption(format!("and {others} more"))),
+                ];
+                (
+                    format!("Update {} in {}?", counted(relinking.links(), "link"), counted(notes, "note")),
+                    body.spacing(space::SMALL).into(),
+                    [
+                        button::secondary("Leave them").on_press(Message::Dismissed),
+                        confirm("Update").id(dialog::FIRST),
+                    ],
+                )
+            }
             Dialog::Discard(id) => {
                 let cause = self.tabs[self.index_of(*id)?].note.failure().map(ToString::to_string);
                 let discard = button::danger("Close without saving").on_press(Message::Confirmed);
@@ -159,4 +181,8 @@ impl Workspace {
 
 pub fn from_picker(message: picker::Message) -> workspace::Message {
     workspace::Message::Dialog(Message::Picker(message))
+}
+
+pub fn counted(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -1,4 +1,4 @@
-//! Holds the stock editor's caret still, since blinking would redraw an idle window twice a second.
+//! Holds a stock field's caret still, since blinking would redraw an idle window twice a second.
 
 use std::sync::LazyLock;
 use std::time::Instant;
@@ -7,24 +7,27 @@ use iced::advanced::widget::{Operation, Tree, tree};
 use iced::advanced::{Clipboard, Layout, Shell, Widget, layout, mouse, renderer};
 use iced::{Element, Event, Length, Rectangle, Renderer, Size, Theme, window};
 
-use super::Message;
-
 static EARLIEST_FRAME: LazyLock<Instant> = LazyLock::new(Instant::now);
 
-struct SteadyCaret<'a>(Element<'a, Message>);
+struct SteadyCaret<'a, Message>(Element<'a, Message>);
 
-pub fn steady<'a>(editor: impl Into<Element<'a, Message>>) -> Element<'a, Message> {
+/// Takes the field itself, not something that holds it.
+pub fn steady<'a, Message: 'a>(field: impl Into<Element<'a, Message>>) -> Element<'a, Message> {
     LazyLock::force(&EARLIEST_FRAME);
-    Element::new(SteadyCaret(editor.into()))
+    Element::new(SteadyCaret(field.into()))
 }
 
-impl Widget<Message, Theme, Renderer> for SteadyCaret<'_> {
+impl<Message> Widget<Message, Theme, Renderer> for SteadyCaret<'_, Message> {
     fn tag(&self) -> tree::Tag {
         self.0.as_widget().tag()
     }
 
     fn state(&self) -> tree::State {
         self.0.as_widget().state()
+    }
+
+    fn diff(&self, tree: &mut Tree) {
+        self.0.as_widget().diff(tree);
     }
 
     fn size(&self) -> Size<Length> {
@@ -56,14 +59,14 @@ impl Widget<Message, Theme, Renderer> for SteadyCaret<'_> {
         shell: &mut Shell<'_, Message>,
         viewport: &Rectangle,
     ) {
-        let editor = self.0.as_widget_mut();
+        let field = self.0.as_widget_mut();
         let Event::Window(window::Event::RedrawRequested(_)) = event else {
-            return editor.update(tree, event, layout, cursor, renderer, clipboard, shell, viewport);
+            return field.update(tree, event, layout, cursor, renderer, clipboard, shell, viewport);
         };
         // The blink is timed from the last key or click, and a frame from before that finds the caret lit.
         let (frame, wanted) =
             (Event::Window(window::Event::RedrawRequested(*EARLIEST_FRAME)), shell.redraw_request());
-        editor.update(tree, &frame, layout, cursor, renderer, clipboard, shell, viewport);
+        field.update(tree, &frame, layout, cursor, renderer, clipboard, shell, viewport);
         Shell::replace_redraw_request(shell, wanted);
     }
 
