@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use daybook_connectors::{Keychain, KeychainError};
+use daybook_engine::tools::Request;
 use daybook_engine::{CrashPoint, Engine, Error, KeyStatus};
 use daybook_model::approval::Status as Approval;
+use daybook_model::profile::Policy;
 use daybook_model::route::Provider;
 use daybook_model::turn::{Outcome, Status};
 use daybook_model::{Draft, Stream};
@@ -97,6 +99,25 @@ async fn a_full_disk_acknowledges_nothing_and_retry_saves_the_very_same_turn() {
     rig.restart().await;
     let turn = rig.ended().await;
     assert_eq!((turn.status(), turn.reply()), (Status::Ended(Outcome::Completed), "The whole reply.".into()));
+}
+
+#[tokio::test]
+async fn an_mcp_edit_that_is_saved_after_its_caller_gave_up_still_meets_its_policy() {
+    let rig = Rig::new().await;
+    rig.engine.set_ceiling(Policy::Auto, true).await.unwrap();
+    let edit = rig.vault.call("write_note", r#"{"path":"New.md","content":"New"}"#, &Default::default());
+    let Ok(daybook_notes::tools::Outcome::Proposal(edit)) = edit else { panic!("no proposal") };
+    rig.storage.set_full(true);
+    tokio::select! {
+        _ = rig.engine.submit_for_mcp(&rig.vault, Request::Edit(edit), Policy::Auto, Default::default()) => panic!("answered"),
+        _ = rig.engine.save_failed() => {}
+    }
+    rig.storage.set_full(false);
+    rig.engine.retry_save();
+    rig.overview_when(|overview| {
+        overview.inbox.all().iter().any(|review| review.status() == Approval::Applied)
+    })
+    .await;
 }
 
 #[tokio::test]

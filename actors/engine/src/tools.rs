@@ -92,7 +92,11 @@ impl Engine {
     ) -> Answer {
         let origin = Origin { by: Who::Agent, ..self.by_user() };
         let stop = self.core.closing.clone();
-        self.answer(vault, request, Asker { caller: Caller::Mcp, origin, policy, unattended, stop }).await
+        let asker = Asker { caller: Caller::Mcp, origin, policy, unattended, stop };
+        let (engine, vault) = (self.clone(), vault.clone());
+        // A proposal that is saved only after its caller gave up must still reach a policy or a person.
+        let answered = self.detached(async move { Ok(engine.answer(&vault, request, asker).await) });
+        answered.await.unwrap_or_else(Answer::failed)
     }
 
     pub(crate) async fn call_tool(

@@ -82,7 +82,7 @@ impl Session {
         }
     }
 
-    /// Runs a job that asks no questions, and returns what it printed.
+    /// Runs a job with nobody there to answer its questions, and returns what it printed.
     pub async fn fetch(&mut self, job: &Job) -> anyhow::Result<String> {
         self.connection.outgoing.send(job).await?;
         let (mut output, mut progress) = (String::new(), String::new());
@@ -92,7 +92,8 @@ impl Session {
                 FromOwner::Progress(text) => progress.push_str(&text),
                 FromOwner::Exit(Exit::Failed) => bail!("{}", progress.trim().trim_start_matches("error: ")),
                 FromOwner::Exit(_) => return Ok(output),
-                FromOwner::Ready { .. } | FromOwner::Question(_) => {}
+                FromOwner::Question(_) => self.connection.outgoing.send(&ToOwner::Answer(None)).await?,
+                FromOwner::Ready { .. } => {}
             }
         }
     }
@@ -154,4 +155,23 @@ fn read_answers(sender: &mpsc::UnboundedSender<ToOwner>) {
         let _ = sender.send(ToOwner::Answer(Some(line)));
     }
     let _ = sender.send(ToOwner::Answer(None));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_question_that_nobody_can_answer_does_not_hold_up_a_fetch() {
+        let (connection, mut owner) = Connection::pair();
+        tokio::spawn(async move {
+            owner.incoming.receive::<Job>().await?;
+            owner.outgoing.send(&FromOwner::Question("Retry?".into())).await?;
+            assert!(matches!(owner.incoming.receive().await?, Some(ToOwner::Answer(None))));
+            owner.outgoing.send(&FromOwner::Progress("error: The disk is full.".into())).await?;
+            owner.outgoing.send(&FromOwner::Exit(Exit::Failed)).await
+        });
+        let fetched = Session { connection, engine: None }.fetch(&Job::new(Task::CheckRoutes)).await;
+        assert_eq!(fetched.unwrap_err().to_string(), "The disk is full.");
+    }
 }
