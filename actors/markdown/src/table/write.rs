@@ -42,8 +42,15 @@ struct Layout<'a> {
     /// The old column that each new one continues.
     columns: Vec<Option<usize>>,
     /// The width of each old column, if the table's pipes line up.
-    widths: Option<Vec<usize>>,
+    widths: Option<Vec<Width>>,
     ending: &'a str,
+}
+
+#[derive(Clone, Copy)]
+struct Width {
+    characters: usize,
+    /// Some cell of the column has its spare room on the left.
+    is_flush_right: bool,
 }
 
 impl Layout<'_> {
@@ -96,7 +103,7 @@ impl Layout<'_> {
 }
 
 /// Puts `source` between the blanks of `model`, and keeps the column's width where there is one.
-fn pad(source: &str, model: &str, width: Option<usize>) -> String {
+fn pad(source: &str, model: &str, width: Option<Width>) -> String {
     let (before, after) = model
         .split_once(model.trim_matches(BLANKS))
         .filter(|_| !model.trim().is_empty())
@@ -104,17 +111,29 @@ fn pad(source: &str, model: &str, width: Option<usize>) -> String {
     // A backslash must not touch the pipe after it.
     let guard = if source.ends_with('\\') && after.is_empty() { " " } else { "" };
     let Some(width) = width else { return format!("{before}{source}{guard}{after}") };
-    let is_flush_right = before.len() > after.len().max(1);
+    // A cell that fills its column does not show which side it keeps to.
+    let is_full = before.len().max(after.len()) <= 1;
+    let is_flush_right = if is_full { width.is_flush_right } else { is_flush_right(model) };
     let (before, after) = (&before[..before.len().min(1)], &after[..after.len().min(1)]);
     let padded = format!("{before}{source}{guard}{after}");
-    let spare = " ".repeat(width.saturating_sub(padded.chars().count()));
+    let spare = " ".repeat(width.characters.saturating_sub(padded.chars().count()));
     if is_flush_right { spare + &padded } else { padded + &spare }
 }
 
-fn shared_widths(grid: &Grid) -> Option<Vec<usize>> {
+fn is_flush_right(cell: &str) -> bool {
+    let blanks_beside = |rest: &str| cell.len() - rest.len();
+    blanks_beside(cell.trim_start_matches(BLANKS)) > blanks_beside(cell.trim_end_matches(BLANKS)).max(1)
+}
+
+fn shared_widths(grid: &Grid) -> Option<Vec<Width>> {
     let widths = |row: &SourceRow| row.cells.iter().map(|cell| cell.chars().count()).collect::<Vec<_>>();
     let shared = widths(&grid.rule);
-    grid.rows.iter().chain([&grid.header]).all(|row| widths(row) == shared).then_some(shared)
+    let rows = || grid.rows.iter().chain([&grid.header]);
+    let width = |(column, &characters): (usize, &usize)| Width {
+        characters,
+        is_flush_right: rows().any(|row| is_flush_right(row.cells[column])),
+    };
+    rows().all(|row| widths(row) == shared).then(|| shared.iter().enumerate().map(width).collect())
 }
 
 /// Points each item that only moved back at its old self, so that sorting keeps every row's bytes.

@@ -122,3 +122,10 @@ fn a_table_that_is_not_valid_is_refused_with_the_reason() {
         assert!(message.contains(advice), "{message}");
     }
 }
+
+#[test]
+fn a_new_row_keeps_to_the_right_where_its_column_does() {
+    let note = "| Item  | Cost |\n| ----- | ---: |\n| Train |   64 |\n";
+    let longer = set(json!({"headers": ["Item", "Cost"], "rows": [["Train", "64"], ["Food", "9"]]}));
+    assert_eq!(after(note, json!([longer])), format!("{note}| Food  |    9 |\n"));
+}
