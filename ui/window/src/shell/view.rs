@@ -105,13 +105,13 @@ impl Shell {
         let unsaved = self.overview.unsaved.as_ref().map(|cause| {
             let retry = button::primary("Retry").on_press(Message::Command(Command::RetryLog));
             let words =
-                format!("Daybook cannot save conversations or decisions, so they are on hold. {cause}");
+                format!("Daybook cannot save conversations or decisions, so they are on hold until you retry. The cause: {cause}");
             surface::banner(Tone::Danger, words, [retry.into()])
         });
         let damage = self.overview.damage.first().filter(|_| !self.damage_dismissed).map(|place| {
             let words = format!(
                 "Part of Daybook's log is damaged ({place}). Your notes are not affected. \
-                 Run `daybook log verify` to see what is."
+                 Run `daybook log verify` to see what is lost."
             );
             surface::banner(Tone::Warning, words, [dismiss(Message::DismissDamage)])
         });

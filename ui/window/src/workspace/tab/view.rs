@@ -68,7 +68,7 @@ impl Tab {
             let words = "This note has been moved or deleted. Typing here brings it back.";
             return Some(surface::banner(Tone::Warning, words, [restore.into(), close.into()]));
         }
-        self.note.read_only().map(|reason| surface::banner(Tone::Muted, format!("Read-only. {reason}"), []))
+        self.note.read_only().map(|reason| surface::banner(Tone::Muted, reason.to_string(), []))
     }
 
     fn notice_banner(&self) -> Option<Container<'_, Message>> {
