@@ -1,12 +1,14 @@
 //! Features, tested through the engine and through the built program.
 
 mod agents;
+mod actions;
 mod ask;
 mod automations;
 mod conversations;
 mod crashes;
 mod damage;
 mod failures;
+mod gmail;
 mod images;
 mod mcp;
 mod notes;

@@ -7,6 +7,8 @@ mod error;
 mod html;
 mod internet;
 mod public;
+#[cfg(test)]
+mod tests;
 
 use std::net::IpAddr;
 use std::time::Duration;
@@ -31,9 +33,18 @@ pub async fn fetch(
     transport: &Transport,
     typed: &str,
 ) -> Result<String, FetchError> {
+    fetch_within(TIME_MAX, internet, transport, typed).await
+}
+
+async fn fetch_within(
+    time: Duration,
+    internet: &dyn Internet,
+    transport: &Transport,
+    typed: &str,
+) -> Result<String, FetchError> {
     let url = Url::parse(typed.trim()).map_err(|error| FetchError::Malformed(error.to_string()))?;
     let page = async { read(follow(internet, transport, url).await?).await };
-    tokio::time::timeout(TIME_MAX, page).await.map_err(|_| FetchError::TimedOut)?
+    tokio::time::timeout(time, page).await.map_err(|_| FetchError::TimedOut)?
 }
 
 async fn follow(

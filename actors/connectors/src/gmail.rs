@@ -5,6 +5,8 @@ mod client;
 mod error;
 mod message;
 mod sign_in;
+#[cfg(test)]
+mod tests;
 mod wrapping;
 
 use std::time::Duration;

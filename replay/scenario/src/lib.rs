@@ -1,7 +1,11 @@
 //! Scripted stand-ins for the world outside the engine. They share no code with the clients they test.
 
 mod agent;
+mod google;
 mod provider;
+mod site;
 
 pub use agent::{Manner, McpCall, McpClient, Process, Prompt, ScriptedAgent};
+pub use google::{DraftFate, ParsedDraft, ScriptedGoogle};
 pub use provider::{Ending, Gate, Reply, Request, ScriptedProvider, Wire};
+pub use site::{Answer, Site, Visit};

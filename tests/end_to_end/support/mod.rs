@@ -2,6 +2,7 @@
 
 mod agent;
 mod desk;
+mod gated;
 mod rig;
 
 use std::path::{Path, PathBuf};

@@ -33,6 +33,8 @@ pub enum GmailError {
     Listener(String),
     #[error("The {0} holds a line break or a control character. Keep it on one line.")]
     LineBreak(&'static str),
+    #[error("The {0} holds MIME encoding (=?…?=). Write the text itself.")]
+    EncodedWord(&'static str),
     #[error("The {0} is longer than {HEADER_CHARS_MAX} characters. Shorten it.")]
     HeaderTooLong(&'static str),
     #[error("`{0}` is not an email address. Write name@example.com, with commas between several.")]

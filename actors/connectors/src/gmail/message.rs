@@ -37,6 +37,10 @@ fn header<'a>(name: &'static str, value: &'a str) -> Result<&'a str, GmailError>
         {
             Err(GmailError::LineBreak(name))
         }
+        // A mail program would decode it, and show something other than what was approved.
+        _ if value.split_once("=?").is_some_and(|(_, rest)| rest.contains("?=")) => {
+            Err(GmailError::EncodedWord(name))
+        }
         _ if value.chars().count() > HEADER_CHARS_MAX => Err(GmailError::HeaderTooLong(name)),
         _ => Ok(value),
     }

@@ -15,7 +15,7 @@ pub(super) struct Connection<'a> {
     queued: Vec<u8>,
 }
 
-pub(super) struct Incoming {
+pub(crate) struct Incoming {
     pub path: String,
     pub headers: BTreeMap<String, String>,
     pub body: Vec<u8>,
@@ -29,29 +29,7 @@ impl<'a> Connection<'a> {
     }
 
     pub fn read_request(&mut self) -> io::Result<Incoming> {
-        let mut head = Vec::new();
-        while !head.ends_with(b"\r\n\r\n") {
-            if self.reader.read_until(b'\n', &mut head)? == 0 {
-                return Err(io::ErrorKind::UnexpectedEof.into());
-            }
-        }
-        let mut headers = [httparse::EMPTY_HEADER; HEADERS_MAX];
-        let mut parsed = httparse::Request::new(&mut headers);
-        parsed.parse(&head).map_err(io::Error::other)?;
-        let headers: BTreeMap<_, _> = parsed
-            .headers
-            .iter()
-            .map(|header| (header.name.to_lowercase(), String::from_utf8_lossy(header.value).into_owned()))
-            .collect();
-        let length = headers.get("content-length").and_then(|length| length.parse().ok()).unwrap_or(0);
-        let mut body = Vec::new();
-        self.reader.by_ref().take(length).read_to_end(&mut body)?;
-        Ok(Incoming {
-            path: parsed.path.unwrap_or_default().to_owned(),
-            headers,
-            body,
-            arrived: Instant::now(),
-        })
+        read_request(&mut self.reader)
     }
 
     pub fn queue_head(&mut self, status: u16, content_type: &str, headers: &[(String, String)]) {
@@ -95,4 +73,25 @@ impl<'a> Connection<'a> {
             _ => Err(io::ErrorKind::ConnectionAborted.into()),
         }
     }
+}
+
+pub(crate) fn read_request(reader: &mut impl BufRead) -> io::Result<Incoming> {
+    let mut head = Vec::new();
+    while !head.ends_with(b"\r\n\r\n") {
+        if reader.read_until(b'\n', &mut head)? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+    let mut headers = [httparse::EMPTY_HEADER; HEADERS_MAX];
+    let mut parsed = httparse::Request::new(&mut headers);
+    parsed.parse(&head).map_err(io::Error::other)?;
+    let headers: BTreeMap<_, _> = parsed
+        .headers
+        .iter()
+        .map(|header| (header.name.to_lowercase(), String::from_utf8_lossy(header.value).into_owned()))
+        .collect();
+    let length = headers.get("content-length").and_then(|length| length.parse().ok()).unwrap_or(0);
+    let mut body = Vec::new();
+    reader.by_ref().take(length).read_to_end(&mut body)?;
+    Ok(Incoming { path: parsed.path.unwrap_or_default().to_owned(), headers, body, arrived: Instant::now() })
 }

@@ -1,6 +1,6 @@
 //! A model provider on loopback that says what a test tells it to.
 
-mod http;
+pub(crate) mod http;
 mod play;
 mod reply;
 mod request;
