@@ -1,7 +1,7 @@
 //! Custom actions: the saved list, and the effect of an approved use.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use daybook_connectors::Failure;
@@ -18,6 +18,8 @@ use uuid::Uuid;
 use crate::{CrashPoint, Engine, Error, Result, Settings};
 
 const SECTION: &str = "custom_actions";
+/// All of it is put before a reviewer.
+const TEXT_CHARS_MAX: usize = 100_000;
 
 /// What an Action step asks for.
 pub(crate) struct Request {
@@ -32,8 +34,7 @@ pub(crate) struct Request {
 pub struct PreparedAction {
     pub action: CustomAction,
     pub payload: String,
-    /// Where a program runs.
-    pub folder: PathBuf,
+    folder: PathBuf,
     simulated: bool,
     finished: OnceLock<Finished>,
 }
@@ -47,6 +48,11 @@ impl Settings {
 }
 
 impl PreparedAction {
+    /// Where it runs, if it is a program.
+    pub fn place(&self) -> Option<&Path> {
+        matches!(self.action.invocation, Invocation::Program { .. }).then_some(&self.folder)
+    }
+
     /// What a reviewer must know before approving, if anything.
     pub fn caution(&self) -> Option<&'static str> {
         self.simulated.then_some(
@@ -116,6 +122,11 @@ impl Engine {
         let Request { workflow, target, text, simulated } = request;
         let action = self.saved_action(&target).filter(|action| action.enabled);
         let action = action.ok_or_else(|| Error::input("This action has been disabled or removed."))?;
+        if text.chars().nth(TEXT_CHARS_MAX).is_some() {
+            return Err(Error::input(format!(
+                "An action takes at most {TEXT_CHARS_MAX} characters. Have a step before it shorten the text."
+            )));
+        }
         let kept = ActionUse { workflow, name: action.name.clone(), invocation: action.describe() };
         let (id, payload, folder) = (self.new_id(), action.payload(&text), vault.root().to_owned());
         let prepared = PreparedAction { action, payload, folder, simulated, finished: OnceLock::new() };

@@ -49,7 +49,7 @@ pub enum Command {
     /// Read the log, without taking the profile
     #[command(subcommand)]
     Log(LogCommand),
-    /// Check the log, the keychain, each route, Node.js and each agent
+    /// Check the log, the keychain, each route, Gmail, Node.js and each agent
     Doctor,
 }
 

@@ -13,6 +13,7 @@ use crate::saved::Appearance;
 use crate::scale::Zoom;
 use crate::settings::Section;
 use crate::workflows::InWorkflows;
+use crate::workflows::actions::InActions;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
@@ -34,6 +35,7 @@ pub enum Command {
     Terminal(InTerminal),
     Editor(daybook_editor::Command),
     Workflows(InWorkflows),
+    Actions(InActions),
 }
 
 /// The commands that need an open vault.
@@ -116,6 +118,9 @@ const TABLE: &[(Command, &str, Option<Shortcut>)] = {
         (Workspace(Reject), "Reject the proposed edit", named(SHIFTED, Named::Backspace)),
         (Workspace(NextReview), "Review the next proposed edit", letter(SHIFTED, 'r')),
         (Command::NextProposal, "Review the next proposed command", None),
+        (Command::Actions(InActions::Review), "Review the next Gmail draft or action", None),
+        (Command::Actions(InActions::Manage), "Edit custom actions", None),
+        (Command::Actions(InActions::Gmail), "Check or connect Gmail", None),
         // These come before the rows whose keys they share, and take them only in a terminal.
         (Terminal(InTerminal::Stop), "Terminal: stop the command", None),
         (Terminal(InTerminal::Copy), "Terminal: copy", letter(IN_TERMINAL, 'c')),

@@ -31,6 +31,8 @@ pub struct Item<Value> {
     /// Fainter, after the name.
     pub detail: String,
     pub shortcut: Option<String>,
+    /// Named at the end of the row, so that it stays with the row however the list is narrowed.
+    pub group: Option<&'static str>,
 }
 
 #[derive(Clone, Debug)]
@@ -127,6 +129,7 @@ impl<Value: Clone> Picker<Value> {
             elided(&item.name).tone(Tone::Plain).shrink(),
             elided(&item.detail).size(size::CAPTION).tone(Tone::Faint),
             item.shortcut.as_deref().map(label::key_hint),
+            item.group.map(|group| label::chip(Tone::Muted, None, group)),
         ];
         button::list_row(content.spacing(space::SMALL).align_y(Center).height(Fill), index == self.selected)
             .height(Fill)
@@ -137,7 +140,7 @@ impl<Value: Clone> Picker<Value> {
 
 impl<Value> Item<Value> {
     pub fn new(value: Value, icon: Option<Icon>, name: impl Into<String>) -> Self {
-        Self { value, icon, name: name.into(), detail: String::new(), shortcut: None }
+        Self { value, icon, name: name.into(), detail: String::new(), shortcut: None, group: None }
     }
 }
 

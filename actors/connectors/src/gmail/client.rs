@@ -26,6 +26,10 @@ pub struct OAuthClient {
 
 impl OAuthClient {
     pub fn read(path: &Path) -> Result<Self, GmailError> {
+        // Opening a pipe could wait for ever.
+        if path.exists() && !path.is_file() {
+            return Err(GmailError::ClientFile("it is not a file".into()));
+        }
         let mut text = String::new();
         let read =
             std::fs::File::open(path).and_then(|file| file.take(FILE_BYTES_MAX).read_to_string(&mut text));

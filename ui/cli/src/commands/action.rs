@@ -80,6 +80,12 @@ pub fn preview(engine: &Engine, review: &ReviewView, paint: Paint) -> (Value, St
     let mut lines = vec![render::line(&format!("{} in {}", used.name, used.workflow))];
     lines.extend(caution.map(|caution| paint.bold(caution)));
     lines.push(render::plain(&used.invocation).into());
+    lines.extend(
+        prepared
+            .as_ref()
+            .and_then(|prepared| prepared.place())
+            .map(|folder| render::line(&format!("In {}", folder.display()))),
+    );
     lines.extend(payload.map(|payload| render::quoted(payload)));
     let json = json!({
         "workflow": used.workflow, "action": used.name, "invocation": used.invocation, "input": payload, "caution": caution,

@@ -1,5 +1,6 @@
 //! The running window: the parent of every screen, and the only part that talks to the engine.
 
+mod actions;
 mod assistant;
 mod automations;
 mod leaving;
@@ -34,6 +35,7 @@ use crate::saved::{self, Appearance, Saved};
 use crate::settings::Settings;
 use crate::welcome::{self, Source, Welcome};
 use crate::workflows::Workflows;
+use crate::workflows::actions::Actions;
 use crate::workspace::{self, Workspace};
 use leaving::{Destination, Leaving};
 use pages::reveal_in_pages;
@@ -61,6 +63,10 @@ pub struct Shell {
     new_tab_menu: Option<usize>,
     page_in_view: Option<Page>,
     settings: Settings,
+    actions: Actions,
+    last_reviewed: Option<ApprovalId>,
+    /// Dropping it abandons a Gmail sign-in, and closes its port.
+    signing_in: Option<iced::task::Handle>,
     workflows: Workflows,
     workflow_feed: workflows::Feed,
     scheduler: automations::Scheduler,
@@ -94,6 +100,7 @@ pub enum Message {
     Terminal(crate::terminal::Message),
     Card(agent::terminal_card::Request),
     Undock,
+    Actions(crate::workflows::actions::Message),
     Palette(picker::Message),
     NewTabMenu(Option<usize>),
     Settings(crate::settings::Message),
@@ -140,6 +147,9 @@ impl Shell {
             new_tab_menu: None,
             page_in_view: None,
             settings: Settings::default(),
+            actions: Actions::default(),
+            last_reviewed: None,
+            signing_in: None,
             looking_at_models: None,
             workflows: Workflows::default(),
             workflow_feed: workflows::Feed::default(),
@@ -195,6 +205,7 @@ impl Shell {
             Message::Agent(message) => return self.update_agent(message),
             Message::Terminal(message) => return self.update_terminals(message),
             Message::Card(request) => return self.answer_card(request),
+            Message::Actions(message) => return self.update_actions(message),
             Message::Undock => self.undock(),
             Message::Palette(message) => return self.update_palette(message),
             Message::Settings(message) => return self.update_settings(message),
@@ -226,6 +237,7 @@ impl Shell {
                 return Task::batch([
                     agent,
                     settings,
+                    self.refresh_actions(&before),
                     self.in_workspace(|workspace| workspace.show_reviews(&inbox)),
                 ]);
             }
@@ -258,6 +270,7 @@ impl Shell {
             Command::Workflows(command) => return self.run_in_workflows(command),
             Command::SwitchRightPane => return self.switch_right_pane(),
             Command::NextProposal => return self.review_next_command(),
+            Command::Actions(command) => return self.run_in_actions(command),
             Command::OpenVault => match self.agent.as_ref().and_then(Agent::lock) {
                 Some(reason) => self.problem = Some(reason.into()),
                 None => return self.leave(Destination::Welcome),

@@ -5,6 +5,7 @@ use iced::Task;
 use super::{Message, Shell};
 use crate::command::{Command, InTerminal};
 use crate::picker::{self, Action, Item, Picker};
+use crate::workflows::actions::InActions;
 
 impl Shell {
     pub(super) fn open_palette(&mut self) -> Task<Message> {
@@ -37,6 +38,8 @@ impl Shell {
             Command::Terminal(command) => self.is_terminal_showing() && self.right.terminals.offers(command),
             Command::NextProposal => workspace.is_some() && self.waiting_commands().next().is_some(),
             Command::Workflows(command) => self.offers_in_workflows(command),
+            Command::Actions(InActions::Review) => !self.waiting_actions().is_empty(),
+            Command::Actions(_) => workspace.is_some(),
             Command::RetryLog => self.overview.unsaved.is_some(),
             Command::OpenVault | Command::ToggleSidebar | Command::ToggleAssistant => workspace.is_some(),
             Command::Workspace(command) => workspace.is_some_and(|workspace| workspace.offers(command)),

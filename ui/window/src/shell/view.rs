@@ -61,10 +61,13 @@ impl Shell {
         Command::bound_to(press).find(takes).map(Message::Command)
     }
 
-    fn dialog(&self) -> Option<Element<'_, Message>> {
+    pub(super) fn dialog(&self) -> Option<Element<'_, Message>> {
         let leaving = self.leaving_dialog().map(|dialog| dialog.map(Message::Leaving));
         leaving
             .or_else(|| Some(self.palette.as_ref()?.view().map(Message::Palette)))
+            .or_else(|| {
+                Some(self.actions.dialog(&self.overview.inbox, self.size.height)?.map(Message::Actions))
+            })
             .or_else(|| Some(self.agent.as_ref()?.dialog()?.map(Message::Agent)))
             .or_else(|| Some(self.settings.dialog()?.map(Message::Settings)))
             .or_else(|| self.workflows_dialog())
@@ -95,6 +98,7 @@ impl Shell {
             },
             // Below the page, so that the text does not jump under the caret when a proposal arrives.
             slot(workspace.waiting_reviews()).map(Message::Workspace),
+            slot(self.actions_reminder()),
             slot(self.settings_reminder()),
         ]
         .into()

@@ -16,6 +16,7 @@ use tokio::sync::watch;
 use super::requests::for_user;
 use super::{Message as Outer, Shell};
 use crate::page::Page;
+use crate::workflows::actions::Purpose;
 use crate::workflows::{self, Action, Context, InWorkflows, Request};
 use crate::workspace::Arrival;
 
@@ -169,6 +170,8 @@ impl Shell {
                 engine.hide_run(run);
                 Task::none()
             }
+            Request::ChooseAction => self.pick_action(Purpose::Choose),
+            Request::Review(id) => self.review_action(id),
             Request::Terminal(request) => self.answer_card(request),
             Request::OpenNote(path) => match (NotePath::new(&path), self.workspace_mut()) {
                 (Ok(path), Some(workspace)) => {

@@ -36,6 +36,7 @@ pub struct Desk {
     pub engine: Engine,
     pub provider: ScriptedProvider,
     pub storage: Memory,
+    keychain: Arc<Keychain>,
     pub exited: bool,
     /// What a task last put on the clipboard.
     pub copied: String,
@@ -76,7 +77,8 @@ impl Desk {
         let renderer =
             <Renderer as Headless>::new(settings.default_font, settings.default_text_size, Some("tiny-skia"));
         let (provider, storage) = (ScriptedProvider::start(), Memory::new());
-        let (engine, url) = (start_engine(&storage).await, provider.url());
+        let keychain = Arc::new(Keychain::in_memory());
+        let (engine, url) = (start_engine(&storage, &keychain).await, provider.url());
         let local = engine.update_settings(|settings| {
             (settings.route, settings.routes.local_url) = ("local".parse().ok(), Some(url));
         });
@@ -86,6 +88,7 @@ impl Desk {
             engine,
             provider,
             storage,
+            keychain,
             exited: false,
             copied: String::new(),
             folder,
@@ -103,7 +106,7 @@ impl Desk {
     pub async fn restart(&mut self) {
         self.storage = self.storage.kill();
         (self.app, self.cache, self.tasks) = (new_app(None), Cache::default(), Tasks::new());
-        (self.engine, self.exited) = (start_engine(&self.storage).await, false);
+        (self.engine, self.exited) = (start_engine(&self.storage, &self.keychain).await, false);
         self.send(Message::Opened(self.engine.clone()));
     }
 
@@ -280,8 +283,8 @@ fn new_app(vault: Option<PathBuf>) -> App {
     .0
 }
 
-async fn start_engine(storage: &Memory) -> Engine {
+async fn start_engine(storage: &Memory, keychain: &Arc<Keychain>) -> Engine {
     let log = Log::open_in(Arc::new(storage.clone()), Default::default()).unwrap();
-    let world = World { keychain: Arc::new(Keychain::in_memory()), ..World::default() };
+    let world = World { keychain: keychain.clone(), ..World::default() };
     Engine::start(log, world).await.unwrap().via(Channel::Window)
 }

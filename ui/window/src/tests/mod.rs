@@ -1,5 +1,6 @@
 //! The main flows, driven by keys and clicks through the real widgets and the real engine, without a display.
 
+mod actions;
 mod assistant;
 mod automations;
 mod closing;

@@ -1,6 +1,7 @@
 //! The Workflows tab: the list of workflows, and the builder of the one that is open.
 
 pub mod automation;
+pub mod actions;
 mod builder;
 mod canvas;
 mod commands;
@@ -17,7 +18,7 @@ use daybook_backends::routes::LocalServer;
 use daybook_look::keys::{When, keys};
 use daybook_look::{Icon, Tone, button, label, surface};
 use daybook_model::route::Route;
-use daybook_model::{RunId, WorkflowId};
+use daybook_model::{ApprovalId, RunId, WorkflowId};
 use daybook_notes::open_note::Saving;
 use daybook_projections::{Inbox, Workflows as Stored};
 use daybook_workflow::{Availability, Mode, Workflow};
@@ -81,6 +82,7 @@ pub enum Message {
     SaveDue,
     Saved(Result<(), String>),
     Checked(Availability),
+    ActionChosen(actions::Chosen),
     LocalServers(Vec<LocalServer>),
     Started(Result<(), String>),
 }
@@ -108,6 +110,8 @@ pub enum Request {
     Stop(RunId),
     Hide(RunId),
     Terminal(terminal_card::Request),
+    ChooseAction,
+    Review(ApprovalId),
     OpenNote(String),
     Widen,
 }
@@ -237,6 +241,7 @@ impl Workflows {
             (Message::SaveDue, _) => self.drafts.time_is_up(),
             (Message::Saved(outcome), _) => self.drafts.saved(outcome),
             (Message::Builder(message), Some(builder)) => return builder.update(message),
+            (Message::ActionChosen(chosen), Some(builder)) => return builder.choose_action(chosen),
             (Message::Checked(availability), Some(builder)) => builder.checked(availability),
             (Message::LocalServers(servers), Some(builder)) => return builder.found(servers),
             (Message::Started(outcome), Some(builder)) => builder.started(outcome),

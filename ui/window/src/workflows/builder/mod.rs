@@ -16,12 +16,15 @@ use daybook_backends::routes::LocalServer;
 use daybook_model::WorkflowId;
 use daybook_model::route::Route;
 use daybook_projections::Workflows as Stored;
-use daybook_workflow::{Availability, Config, EditRefusal, Field, Report, Step, StepId, StepKind, Workflow};
+use daybook_workflow::{
+    Availability, Config, EditRefusal, Field, GMAIL_DRAFT, Report, Step, StepId, StepKind, Workflow,
+};
 use iced::keyboard::key::Named;
 use iced::widget::{Id, operation};
 use iced::{Point, Task};
 
 use super::automation::Standing;
+use super::actions::Chosen;
 use super::canvas::{self, Camera, Joint, Selection};
 use super::inspector::{self, Inspector};
 use super::{Action, InWorkflows, Request};
@@ -142,6 +145,12 @@ impl Builder {
     pub fn found(&mut self, servers: Vec<LocalServer>) -> Action {
         self.servers = servers;
         self.narrow()
+    }
+
+    pub fn choose_action(&mut self, chosen: Chosen) -> Action {
+        let next = if chosen.target == GMAIL_DRAFT { Field::Recipient } else { Field::Target };
+        self.update_inspector(inspector::Message::Action(chosen));
+        self.edit_step(Some(next))
     }
 
     pub fn started(&mut self, outcome: Result<(), String>) {

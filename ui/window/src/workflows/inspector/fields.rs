@@ -7,7 +7,7 @@ use iced::{Element, Fill};
 
 use super::{Inspector, Message, field_id};
 use crate::panes::slot;
-use crate::workflows::kinds;
+use crate::workflows::{Request, kinds};
 
 const AREA_HEIGHT_MIN: f32 = 36.0;
 
@@ -30,7 +30,7 @@ pub fn settings<'a>(
     let others = report.problems_of(&step.id).filter(|problem| !is_shown(problem.field));
     let others = Column::with_children(others.map(|problem| flaw(&problem.flaw))).spacing(space::TIGHT);
     let settings = Column::with_children(fields.iter().map(|field| form.setting(*field)));
-    column![others, settings.spacing(space::MEDIUM), remark(step.kind()).map(label::caption)]
+    column![others, settings.spacing(space::MEDIUM), label::caption(remark(step.kind()))]
         .spacing(space::SMALL)
         .into()
 }
@@ -60,7 +60,20 @@ impl<'a> Form<'a> {
                 };
                 Row::with_children(AiAccess::ALL.map(choice)).spacing(space::TIGHT).wrap().into()
             }
-            (Config::Action(action), Field::Target) => label::muted(&action.label).into(),
+            (Config::Action(action), Field::Target) => {
+                let name = match problem {
+                    _ if action.target.is_empty() => "Choose an action…".to_owned(),
+                    _ if action.label.is_empty() => action.target.clone(),
+                    Some(_) => format!("{} (unavailable)", action.label),
+                    None => action.label.clone(),
+                };
+                let choose = self.button(name, Message::Ask(Request::ChooseAction));
+                let description =
+                    (!action.description.is_empty()).then(|| label::caption(&action.description));
+                column![choose.icon(Icon::ChevronsUpDown).id(field_id(field)), description]
+                    .spacing(space::TIGHT)
+                    .into()
+            }
             _ => self.text(field),
         };
         let name = label::strong(field.label()).size(size::CAPTION);
@@ -124,8 +137,8 @@ fn example(field: Field) -> &'static str {
     }
 }
 
-fn remark(kind: StepKind) -> Option<&'static str> {
-    Some(match kind {
+fn remark(kind: StepKind) -> &'static str {
+    match kind {
         StepKind::Goal => "Every AI step is told the goal.",
         StepKind::Ai => "The model receives the goal, these settings and the output of the steps before.",
         StepKind::Fetch => "Reads one public HTTPS page as plain text.",
@@ -135,6 +148,6 @@ fn remark(kind: StepKind) -> Option<&'static str> {
         StepKind::Terminal => "Runs only when you submit it, with your permissions and no sandbox.",
         StepKind::CodingAgent => "Records a draft for you to review. It starts no agent.",
         StepKind::FinalReview => "Gathers the output of every step that nothing else follows.",
-        StepKind::Action => return None,
-    })
+        StepKind::Action => "Its text is the output of the steps before. You see and approve it each time.",
+    }
 }

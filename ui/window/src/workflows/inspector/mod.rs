@@ -9,6 +9,7 @@ use daybook_workflow::{AiAccess, Config, Field, Flaw, Step};
 use iced::widget::{Id, text_editor};
 
 use super::Request;
+use super::actions::Chosen;
 pub use fields::settings;
 pub use outcome::status;
 
@@ -32,6 +33,7 @@ pub enum Message {
     ChooseModel,
     Route(Route),
     Access(AiAccess),
+    Action(Chosen),
     Output(text_editor::Action),
     Copy,
     Ask(Request),
@@ -90,6 +92,9 @@ impl Inspector {
             }
             (Message::Route(route), Config::Ai(ai)) => ai.route = route,
             (Message::Access(access), Config::Ai(ai)) => ai.access = access,
+            (Message::Action(chosen), _) => {
+                step.choose_action(&chosen.target, &chosen.label, &chosen.description)
+            }
             (Message::Output(action), _) => self.output.perform(action),
             _ => {}
         }

@@ -11,7 +11,7 @@ use iced::{Center, Element, Fill};
 use super::{Inspector, Message};
 use crate::agent::terminal_card;
 use crate::panes::slot;
-use crate::workflows::{Context, Request};
+use crate::workflows::{Context, Request, actions};
 
 /// More would be slow to lay out with each word that streams in. Copy takes all of it.
 const SHOWN_BYTES_MAX: usize = 8_000;
@@ -105,7 +105,13 @@ pub fn status(view: &StepView) -> (Tone, Icon, String) {
 
 /// The card of the proposal that a step has put to the user.
 fn gate<'a>(view: &StepView, context: Context<'a>) -> Option<Element<'a, Message>> {
-    let review = context.inbox.get(view.approval?).filter(|review| review.kind() == Kind::Terminal)?;
+    let review = context.inbox.get(view.approval?)?;
+    if actions::is_outside(review) && !review.status().is_settled() {
+        return Some(actions::card(review, Message::Ask(Request::Review(review.id))));
+    }
+    if review.kind() != Kind::Terminal {
+        return None;
+    }
     let has_terminal = context.terminals.commands().any(|id| id == review.id);
     let card = terminal_card::view(review, has_terminal, Some(super::GATE));
     Some(card.map(|request| Message::Ask(Request::Terminal(request))))

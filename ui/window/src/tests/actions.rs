@@ -1,0 +1,86 @@
+use daybook_scenario::ScriptedGoogle;
+use iced::keyboard::key::Named;
+
+use super::desk::Desk;
+use crate::command::Command;
+use crate::page::Page;
+use crate::workflows::InWorkflows;
+use crate::workflows::actions::InActions;
+
+const MAILER: &str = r#"name = "Mailer"
+[[step]]
+id = "goal"
+kind = "goal"
+text = "See you at noon"
+[[step]]
+id = "mail"
+kind = "action"
+after = ["goal"]
+"#;
+
+async fn with_picker_open() -> Desk {
+    let mut desk = Desk::with(&[("Plan.md", ""), ("mailer.toml", MAILER)]).await;
+    desk.command(Command::Open(Page::Workflows));
+    desk.until(|desk| desk.shows("No workflows yet")).await;
+    desk.command(Command::Workflows(InWorkflows::Import));
+    desk.types(desk.path("mailer.toml").to_str().unwrap());
+    desk.tap(Named::Enter);
+    desk.until(|desk| desk.shows("Add step")).await;
+    desk.command(Command::Workflows(InWorkflows::NextProblem));
+    desk.click("Choose an action…");
+    desk
+}
+
+#[tokio::test]
+async fn a_draft_prepared_before_a_restart_is_approved_after_it() {
+    let (mut desk, google) = (with_picker_open().await, ScriptedGoogle::start());
+    std::fs::write(desk.path("client.json"), google.client_file()).unwrap();
+    let sign_in = desk.engine.begin_gmail_sign_in(Some(desk.path("client.json"))).await.unwrap();
+    let back = google.consent(&sign_in.url()).unwrap();
+    std::thread::spawn(move || ScriptedGoogle::browse(&back));
+    desk.engine.finish_gmail_sign_in(sign_in).await.unwrap();
+
+    desk.types("create draft");
+    desk.tap(Named::Enter);
+    desk.types("z@example.com");
+    desk.tap(Named::Tab);
+    desk.types("Lunch");
+    desk.click("Dry run");
+    for step in ["Next: Goal", "Next: Gmail"] {
+        desk.until(|desk| desk.shows(step)).await;
+        desk.click("Advance");
+    }
+    desk.until(|desk| desk.shows("Create in Gmail") && desk.shows("Approve by")).await;
+    desk.tap(Named::Enter);
+    assert!(google.drafts().is_empty());
+
+    desk.restart().await;
+    desk.until(|desk| desk.shows("Gmail request awaits your review")).await;
+    desk.command(Command::Actions(InActions::Review));
+    desk.until(|desk| desk.shows("Approve by")).await;
+    desk.click_last("Create draft");
+    desk.until(|desk| desk.shows("created its draft")).await;
+    assert_eq!(google.drafts().iter().map(|draft| &draft.body).collect::<Vec<_>>(), ["See you at noon"]);
+}
+
+#[tokio::test]
+async fn a_new_action_becomes_the_target_and_is_unavailable_once_removed() {
+    let mut desk = with_picker_open().await;
+    desk.types("new custom");
+    desk.tap(Named::Enter);
+    desk.until(|desk| desk.shows("JSON field")).await;
+    desk.types("Post");
+    desk.tap(Named::Enter);
+    desk.until(|desk| desk.shows("starts with https://")).await;
+    desk.click("https://");
+    desk.types("https://hook.invalid/");
+    desk.tap(Named::Enter);
+    desk.until(|desk| !desk.shows("JSON field") && !desk.shows("unavailable")).await;
+
+    desk.command(Command::Actions(InActions::Manage));
+    desk.types("edit post");
+    desk.tap(Named::Enter);
+    desk.click_last("Remove");
+    desk.click_last("Remove for good");
+    desk.until(|desk| desk.shows("Post (unavailable)")).await;
+}
