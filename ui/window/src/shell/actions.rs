@@ -35,16 +35,17 @@ impl Shell {
 
     pub(super) fn review_action(&mut self, id: ApprovalId) -> Task<Outer> {
         let engine = self.engine.clone();
-        self.actions.review(id);
+        let shown = self.actions.review(id).map(Outer::Actions);
         self.last_reviewed = Some(id);
         if self.overview.inbox.get(id).is_some_and(|review| review.kind() == Kind::Action) {
-            return self.update_actions(Message::Previewed(id, Preview::Action(engine.prepared_action(id))));
+            let preview = Preview::Action(engine.prepared_action(id));
+            return Task::batch([shown, self.update_actions(Message::Previewed(id, preview))]);
         }
         let opened = async move {
             for_user(engine.gmail_batch(id).await).map_or_else(Preview::Unreadable, Preview::Drafts)
         };
         let opened = Task::perform(opened, move |preview| Outer::Actions(Message::Previewed(id, preview)));
-        Task::batch([opened, self.grant_to_actions(Request::Check)])
+        Task::batch([shown, opened, self.grant_to_actions(Request::Check)])
     }
 
     /// Opens the approval that the run in view has just come to.

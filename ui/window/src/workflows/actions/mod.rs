@@ -13,7 +13,7 @@ use daybook_engine::{CustomAction, PreparedAction, Readiness};
 use daybook_model::ApprovalId;
 use daybook_model::gmail::Batch;
 use daybook_projections::Inbox;
-use iced::widget::operation;
+use iced::widget::{Id, operation};
 use iced::{Element, Task};
 use secrecy::SecretString;
 
@@ -106,9 +106,9 @@ impl Actions {
         task.map(Message::Picker)
     }
 
-    /// No button gets the keyboard, so a key meant for something else cannot approve anything.
-    pub fn review(&mut self, id: ApprovalId) {
+    pub fn review(&mut self, id: ApprovalId) -> Task<Message> {
         self.review = Some(Review::new(id));
+        drop_focus()
     }
 
     pub fn is_connecting(&self) -> bool {
@@ -179,6 +179,7 @@ impl Actions {
                     *self = Self::default();
                     return Action::Ask(Request::Refocus);
                 }
+                return Action::Run(drop_focus());
             }
         }
         Action::Run(Task::none())
@@ -208,4 +209,9 @@ impl Actions {
             }
         }
     }
+}
+
+/// A review starts with no button focused, so that a key meant for something else cannot approve it.
+fn drop_focus() -> Task<Message> {
+    operation::focus(Id::unique())
 }
