@@ -82,7 +82,7 @@ impl Engine {
             let keychain = &engine.core.world.keychain;
             checked.check()?;
             Ok(match (secret, saved) {
-                (_, Some(saved)) if checked.secret_name.is_empty() => saved.remove_secret(keychain),
+                (None, Some(saved)) if checked.secret_name.is_empty() => saved.remove_secret(keychain),
                 (Some(secret), _) => checked.save_secret(keychain, secret.expose_secret()),
                 (None, _) if checked.enabled => checked.secret(keychain).map(drop),
                 (None, _) => Ok(()),

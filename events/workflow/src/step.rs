@@ -109,6 +109,9 @@ impl Step {
         action.label = label.to_owned();
         action.description = description.to_owned();
         action.permitted = true;
+        if target != GMAIL_DRAFT {
+            (action.recipient, action.subject) = Default::default();
+        }
     }
 }
 

@@ -50,6 +50,8 @@ pub enum ActionError {
     Program,
     #[error("`{0}` cannot name a header or a variable. Use letters, digits, - and _.")]
     SecretName(String),
+    #[error("Name the header or variable that carries the secret.")]
+    UnnamedSecret,
     #[error("A secret is one line of text.")]
     MalformedSecret,
     #[error("The keychain holds no secret for this destination. Enter the action's secret.")]
@@ -114,6 +116,9 @@ impl CustomAction {
     }
 
     pub fn save_secret(&self, keychain: &Keychain, pasted: &str) -> Result<(), ActionError> {
+        if self.secret_name.is_empty() {
+            return Err(ActionError::UnnamedSecret);
+        }
         let secret = pasted.trim().to_owned();
         if secret.is_empty() || secret.contains(char::is_control) {
             return Err(ActionError::MalformedSecret);

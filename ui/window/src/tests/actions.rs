@@ -19,7 +19,7 @@ after = ["goal"]
 "#;
 
 async fn with_picker_open() -> Desk {
-    let mut desk = Desk::with(&[("Plan.md", ""), ("mailer.toml", MAILER)]).await;
+    let mut desk = Desk::with(&[("Plan.md", "Mine\n"), ("mailer.toml", MAILER)]).await;
     desk.command(Command::Open(Page::Workflows));
     desk.until(|desk| desk.shows("No workflows yet")).await;
     desk.command(Command::Workflows(InWorkflows::Import));
