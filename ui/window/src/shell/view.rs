@@ -93,7 +93,7 @@ impl Shell {
             container(strip).height(size::BAR).style(surface::panel),
             self.banners(),
             match workspace.active_page() {
-                Some(page) => self.page_view(page),
+                Some(page) => container(self.page_view(page)).height(Fill).into(),
                 None => self.assisted_page(workspace, theme),
             },
             // Below the page, so that the text does not jump under the caret when a proposal arrives.

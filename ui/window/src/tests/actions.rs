@@ -16,6 +16,9 @@ text = "See you at noon"
 id = "mail"
 kind = "action"
 after = ["goal"]
+[[step]]
+id = "review"
+kind = "final-review"
 "#;
 
 async fn with_picker_open() -> Desk {
@@ -26,7 +29,11 @@ async fn with_picker_open() -> Desk {
     desk.types(desk.path("mailer.toml").to_str().unwrap());
     desk.tap(Named::Enter);
     desk.until(|desk| desk.shows("Add step")).await;
-    desk.command(Command::Workflows(InWorkflows::NextProblem));
+    desk.command(Command::Workflows(InWorkflows::Widen));
+    desk.command(Command::Workflows(InWorkflows::GoToStep));
+    desk.types("action");
+    desk.tap(Named::Enter);
+    desk.until(|desk| desk.shows("Choose an action…")).await;
     desk.click("Choose an action…");
     desk
 }
@@ -45,6 +52,7 @@ async fn a_draft_prepared_before_a_restart_is_approved_after_it() {
     desk.types("z@example.com");
     desk.tap(Named::Tab);
     desk.types("Lunch");
+    desk.until(|desk| !desk.shows("available")).await;
     desk.click("Dry run");
     for step in ["Next: Goal", "Next: Gmail"] {
         desk.until(|desk| desk.shows(step)).await;
@@ -75,7 +83,7 @@ async fn a_new_action_becomes_the_target_and_is_unavailable_once_removed() {
     desk.types("Post");
     desk.tap(Named::Enter);
     desk.until(|desk| desk.shows("starts with https://")).await;
-    desk.click("https://");
+    (0..4).for_each(|_| desk.tap(Named::Tab));
     desk.types("https://hook.invalid/");
     desk.tap(Named::Enter);
     desk.until(|desk| !desk.shows("JSON field") && !desk.shows("unavailable")).await;

@@ -8,7 +8,7 @@ use daybook_model::attempt::Attempt;
 use daybook_model::gmail::{Batch, GmailDraft};
 use daybook_projections::{Inbox, ReviewView};
 use iced::widget::text::Wrapping;
-use iced::widget::{Column, Text, column, container, row};
+use iced::widget::{Column, Id, Text, column, container, row};
 use iced::{Center, Element, Fill, border};
 
 use super::{Message, Preview, Request};
@@ -95,12 +95,12 @@ pub fn is_outside(review: &ReviewView) -> bool {
 }
 
 /// Stands beside a step while its approval is open.
-pub fn card<'a, Outer: Clone + 'a>(review: &ReviewView, open: Outer) -> Element<'a, Outer> {
+pub fn card<'a, Outer: Clone + 'a>(review: &ReviewView, first: Id, open: Outer) -> Element<'a, Outer> {
     let symbol = if review.kind() == Kind::Gmail { Icon::Mail } else { Icon::Zap };
     let content = column![
         row![icon(symbol), label::strong(title(review))].spacing(space::SMALL).align_y(Center),
         label::muted(format!("{}.", review.account())),
-        button::primary("Review…").on_press(open),
+        button::primary("Review…").id(first).on_press(open),
     ];
     surface::card(content.spacing(space::SMALL)).width(Fill).into()
 }

@@ -107,7 +107,7 @@ pub fn status(view: &StepView) -> (Tone, Icon, String) {
 fn gate<'a>(view: &StepView, context: Context<'a>) -> Option<Element<'a, Message>> {
     let review = context.inbox.get(view.approval?)?;
     if actions::is_outside(review) && !review.status().is_settled() {
-        return Some(actions::card(review, Message::Ask(Request::Review(review.id))));
+        return Some(actions::card(review, super::GATE, Message::Ask(Request::Review(review.id))));
     }
     if review.kind() != Kind::Terminal {
         return None;
