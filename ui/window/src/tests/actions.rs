@@ -41,12 +41,6 @@ async fn with_picker_open() -> Desk {
 #[tokio::test]
 async fn a_draft_prepared_before_a_restart_is_approved_after_it() {
     let (mut desk, google) = (with_picker_open().await, ScriptedGoogle::start());
-    std::fs::write(desk.path("client.json"), google.client_file()).unwrap();
-    let sign_in = desk.engine.begin_gmail_sign_in(Some(desk.path("client.json"))).await.unwrap();
-    let back = google.consent(&sign_in.url()).unwrap();
-    std::thread::spawn(move || ScriptedGoogle::browse(&back));
-    desk.engine.finish_gmail_sign_in(sign_in).await.unwrap();
-
     desk.types("create draft");
     desk.tap(Named::Enter);
     desk.types("z@example.com");
@@ -59,11 +53,21 @@ async fn a_draft_prepared_before_a_restart_is_approved_after_it() {
         desk.click("Advance");
     }
     desk.until(|desk| desk.shows("Create in Gmail") && desk.shows("Approve by")).await;
-    desk.command(Command::Actions(InActions::Gmail));
+    desk.until(|desk| desk.shows("Connect Gmail…")).await;
+    desk.click("Connect Gmail…");
+    desk.until(|desk| desk.shows("Not connected")).await;
+    std::fs::write(desk.path("client.json"), google.client_file()).unwrap();
+    let sign_in = desk.engine.begin_gmail_sign_in(Some(desk.path("client.json"))).await.unwrap();
+    let back = google.consent(&sign_in.url()).unwrap();
+    std::thread::spawn(move || ScriptedGoogle::browse(&back));
+    desk.engine.finish_gmail_sign_in(sign_in).await.unwrap();
+    desk.click("Check Gmail");
     desk.until(|desk| desk.shows("Disconnect")).await;
     // The first closes Gmail's dialog, and the second must find nothing to press.
     desk.tap(Named::Enter);
     desk.tap(Named::Enter);
+    desk.click("Later");
+    desk.until(|desk| desk.shows("The Gmail request awaits review")).await;
 
     desk.restart().await;
     desk.until(|desk| desk.shows("Gmail request awaits your review")).await;
