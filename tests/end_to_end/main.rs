@@ -1,7 +1,7 @@
 //! Features, tested through the engine and through the built program.
 
-mod agents;
 mod actions;
+mod agents;
 mod ask;
 mod automations;
 mod conversations;

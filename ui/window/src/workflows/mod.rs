@@ -1,7 +1,7 @@
 //! The Workflows tab: the list of workflows, and the builder of the one that is open.
 
-pub mod automation;
 pub mod actions;
+pub mod automation;
 mod builder;
 mod canvas;
 mod commands;

@@ -23,8 +23,8 @@ use iced::keyboard::key::Named;
 use iced::widget::{Id, operation};
 use iced::{Point, Task};
 
-use super::automation::Standing;
 use super::actions::Chosen;
+use super::automation::Standing;
 use super::canvas::{self, Camera, Joint, Selection};
 use super::inspector::{self, Inspector};
 use super::{Action, InWorkflows, Request};
