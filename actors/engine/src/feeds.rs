@@ -1,6 +1,6 @@
 //! The live projections that screens and commands watch.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 
 use daybook_model::profile::{self, Policy, Profile};
@@ -23,7 +23,7 @@ pub struct Overview {
     pub images: Leases,
     pub ceiling: Policy,
     pub full_access_acknowledged: bool,
-    pub(crate) agents: HashMap<ConversationId, Arc<AgentState>>,
+    pub(crate) agents: BTreeMap<ConversationId, Arc<AgentState>>,
     pub settings: Arc<Settings>,
     /// Conversations that are in the middle of a turn.
     pub running: Vec<(ConversationId, TurnId)>,

@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use agent_client_protocol::v1::schema::{Meta, ToolCallUpdate};
+use agent_client_protocol::v1::schema::{HttpHeader, McpServer, McpServerHttp, Meta, ToolCallUpdate};
 use daybook_model::agent::Agent;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::link::{Incoming, NO_TURN, Shared};
-use crate::mcp::ToolRunner;
+use crate::mcp::{HttpServer, ToolRunner};
 use crate::{ToolCall, ToolResult};
+
+const SECRET_VARIABLE: &str = "DAYBOOK_NOTE_TOOLS";
 
 pub(super) struct NoteTools {
     pub agent: Agent,
@@ -45,6 +47,29 @@ impl NoteTools {
             // It puts the name of the tool that will run in front of every ID.
             Agent::Gemini => call.tool_call_id.0.starts_with(&format!("mcp_{server}_{tool}__")),
         })
+    }
+}
+
+/// How a session is told of the server.
+#[derive(Default)]
+pub(super) struct Handover {
+    pub servers: Vec<McpServer>,
+    pub meta: Option<Meta>,
+}
+
+impl Handover {
+    pub fn new(agent: Agent, name: &str, server: &HttpServer) -> Self {
+        let (authorization, meta) = match agent {
+            // Its adapter puts the headers on a command line, which every user of the machine can read.
+            Agent::ClaudeCode => {
+                let options = json!({ "options": { "env": { SECRET_VARIABLE: server.authorization() } } });
+                (format!("${{{SECRET_VARIABLE}}}"), Some(Meta::from_iter([("claudeCode".into(), options)])))
+            }
+            Agent::Codex | Agent::Gemini => (server.authorization().to_owned(), None),
+        };
+        let entry = McpServerHttp::new(name, server.url())
+            .headers(vec![HttpHeader::new("Authorization", authorization)]);
+        Self { servers: vec![McpServer::Http(entry)], meta }
     }
 }
 

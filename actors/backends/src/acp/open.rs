@@ -7,16 +7,15 @@ use std::time::Duration;
 use agent_client_protocol::JsonRpcRequest;
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::schema::{
-    AgentCapabilities, AuthCapabilities, ClientCapabilities, FileSystemCapabilities, HttpHeader,
-    Implementation, InitializeRequest, LoadSessionRequest, McpServer as ServerEntry, McpServerHttp,
-    NewSessionRequest, ResumeSessionRequest, SessionId,
+    AgentCapabilities, AuthCapabilities, ClientCapabilities, FileSystemCapabilities, Implementation,
+    InitializeRequest, LoadSessionRequest, NewSessionRequest, ResumeSessionRequest, SessionId,
 };
 use daybook_model::agent::{Agent, Offer, Selector, SignInMethod};
 use serde::Serialize;
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use super::link::Link;
-use super::note_tools::{NoteTools, Relay};
+use super::note_tools::{Handover, NoteTools, Relay};
 use super::offer::{self, Advertised};
 use super::{AgentError, Session, explain};
 use crate::ToolDefinition;
@@ -55,12 +54,20 @@ impl Opening {
             true => Some(self.serve_tools(&greeted.link).await?),
             false => None,
         };
-        let entries: Vec<_> = server.iter().map(|server| self.entry(server)).collect();
-        let (id, advertised) = match self.continued(&greeted, &entries).await? {
+        let handover = server
+            .as_ref()
+            .map(|server| Handover::new(self.agent, &self.server_name, server))
+            .unwrap_or_default();
+        let (id, advertised) = match self.continued(&greeted, &handover).await? {
             Some(continued) => continued,
             None => {
-                let created =
-                    greeted.enter(NewSessionRequest::new(&self.folder).mcp_servers(entries)).await?;
+                let created = greeted
+                    .enter(
+                        NewSessionRequest::new(&self.folder)
+                            .mcp_servers(handover.servers)
+                            .meta(handover.meta),
+                    )
+                    .await?;
                 let id =
                     created.session_id.clone().ok_or_else(|| greeted.link.close("started no session"))?;
                 (SessionId::new(id), created)
@@ -89,11 +96,13 @@ impl Opening {
     async fn continued(
         &self,
         greeted: &Greeted,
-        entries: &[ServerEntry],
+        Handover { servers, meta }: &Handover,
     ) -> Result<Option<(SessionId, Advertised)>, AgentError> {
         let Some(id) = self.session.clone().map(SessionId::new) else { return Ok(None) };
         if greeted.capabilities.session_capabilities.resume.is_some() {
-            let resume = ResumeSessionRequest::new(id.clone(), &self.folder).mcp_servers(entries.to_vec());
+            let resume = ResumeSessionRequest::new(id.clone(), &self.folder)
+                .mcp_servers(servers.clone())
+                .meta(meta.clone());
             if let Some(resumed) = unless_refused(greeted.enter(resume).await)? {
                 return Ok(Some((id, resumed)));
             }
@@ -101,7 +110,8 @@ impl Opening {
         if !greeted.capabilities.load_session {
             return Ok(None);
         }
-        let load = LoadSessionRequest::new(id.clone(), &self.folder).mcp_servers(entries.to_vec());
+        let load =
+            LoadSessionRequest::new(id.clone(), &self.folder).mcp_servers(servers.clone()).meta(meta.clone());
         let loaded = unless_refused(greeted.enter(load).await)?;
         // The protocol puts the replay before the answer, but some agents answer first.
         let (meter, mut heard) = (&greeted.link.shared.meter, None);
@@ -118,11 +128,6 @@ impl Opening {
                 "The note tools could not listen on this machine's loopback address: {error}."
             ))
         })
-    }
-
-    fn entry(&self, server: &HttpServer) -> ServerEntry {
-        let header = HttpHeader::new("Authorization", server.authorization());
-        ServerEntry::Http(McpServerHttp::new(&self.server_name, server.url()).headers(vec![header]))
     }
 
     fn empty_offer(&self) -> Offer {

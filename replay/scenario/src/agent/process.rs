@@ -170,7 +170,8 @@ impl Process {
     }
 
     fn enter(&self, manner: &Manner, params: &Value, session: &Value) -> Value {
-        *self.0.server.lock() = params["mcpServers"][0].clone();
+        *self.0.server.lock() =
+            expanded(&params["mcpServers"][0], &params["_meta"]["claudeCode"]["options"]["env"]);
         self.0.mode.send_replace(manner.modes[0].into());
         let commands = json!([{ "name": "compact", "description": "Shorten the context" }]);
         self.update(
@@ -192,6 +193,15 @@ pub(super) fn chunk(kind: &str, text: &str) -> Value {
 
 pub(super) fn session_index(session: &Value) -> usize {
     session.as_str().and_then(|id| id.strip_prefix("session-")?.parse().ok()).expect("the agent gave this ID")
+}
+
+/// Claude Code fills in `${NAME}` from the variables that its session is given.
+fn expanded(server: &Value, variables: &Value) -> Value {
+    let mut text = server.to_string();
+    for (name, value) in variables.as_object().into_iter().flatten() {
+        text = text.replace(&format!("${{{name}}}"), value.as_str().unwrap_or_default());
+    }
+    serde_json::from_str(&text).expect("the values need no escaping")
 }
 
 fn greeting(manner: &Manner) -> Value {

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use daybook_engine::{Ask, Audience, Engine, ImageSource, TranscriptFeed};
+use daybook_engine::{Adapter, Ask, Audience, Engine, ImageSource, TranscriptFeed};
 use daybook_model::agent::{PlanEntry, Progress};
 use daybook_model::approval::Status;
+use daybook_model::chat::FailureKind;
 use daybook_model::image_lease::{Image, TURN_IMAGES_MAX};
+use daybook_model::route::Answerer;
 use daybook_model::turn::{self, Outcome, Voice};
 use daybook_model::{ApprovalId, ConversationId, Draft, Refusal, TurnId};
 use daybook_projections::{Part, Transcript, TurnView};
@@ -229,6 +231,16 @@ impl Follower<'_> {
             (Some(detail), _) => console.progress(render::error(&anyhow::anyhow!("{detail}"))),
             (None, turn::Status::Ended(Outcome::Completed)) => {}
             (None, status) => console.progress(format!("{}.\n", status.label())),
+        }
+        if let (
+            Some(Answerer::Agent(agent)),
+            turn::Status::Ended(Outcome::Failed(FailureKind::SignInRequired)),
+        ) = (turn.answerer, turn.status())
+        {
+            console.progress(match &Adapter::of(agent).sign_in_command {
+                Some(command) => format!("Sign in with `{command}`, then ask again.\n"),
+                None => "Pick it under Run with in the window and sign in there, then ask again.\n".into(),
+            });
         }
         for review in pending {
             console.progress(format!("\n{}", review::describe(review, console.paint)));
