@@ -1,6 +1,8 @@
 //! Features, tested through the engine and through the built program.
 
 mod actions;
+#[cfg(unix)]
+mod agent_setup;
 mod agents;
 mod ask;
 mod automations;

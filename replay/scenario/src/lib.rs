@@ -2,10 +2,14 @@
 
 mod agent;
 mod google;
+#[cfg(unix)]
+mod node;
 mod provider;
 mod site;
 
 pub use agent::{Manner, McpCall, McpClient, Process, Prompt, ScriptedAgent};
 pub use google::{DraftFate, ParsedDraft, ScriptedGoogle};
+#[cfg(unix)]
+pub use node::ScriptedNode;
 pub use provider::{Ending, Gate, Reply, Request, ScriptedProvider, Wire};
 pub use site::{Answer, Site, Visit};

@@ -12,7 +12,7 @@ use daybook_scenario::{Reply, ScriptedProvider};
 use serde_json::json;
 
 pub use agent::AgentRig;
-pub use desk::{Desk, Running};
+pub use desk::{Desk, Ran, Running};
 pub use rig::{Rig, patiently};
 
 pub const PLAN: &str = "# Plan\n\nShip on Monday.\n\nTell the team.\n";

@@ -5,6 +5,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 const QUARANTINED_KEPT: usize = 2;
@@ -13,9 +14,10 @@ const LEASE_FILE: &str = "lease";
 const LOCK_POLL: Duration = Duration::from_millis(100);
 
 /// Whoever holds this is the only one to install, repair or reclaim.
+#[derive(Clone)]
 pub(super) struct Cache {
     folder: PathBuf,
-    _lock: File,
+    _lock: Arc<File>,
 }
 
 /// Keeps a generation from being reclaimed. The system releases it if its process dies.
@@ -30,7 +32,7 @@ impl Cache {
         let lock = open(&folder.join(LOCK_FILE))?;
         loop {
             match lock.try_lock() {
-                Ok(()) => return Ok(Self { folder: folder.into(), _lock: lock }),
+                Ok(()) => return Ok(Self { folder: folder.into(), _lock: lock.into() }),
                 Err(TryLockError::Error(error)) => return Err(error),
                 Err(TryLockError::WouldBlock) => waiting(),
             }

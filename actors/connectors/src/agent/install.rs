@@ -7,6 +7,7 @@ use std::{fs, io};
 use daybook_network::Transport;
 use walkdir::WalkDir;
 
+use super::cache::Cache;
 use super::launcher::blocking;
 use super::package::{MODULES_FOLDER, Receipt};
 use super::tree::Tree;
@@ -33,14 +34,14 @@ const OPTIONS: [&str; 9] = [
 /// Starts from nothing, whatever an interrupted install has left in `generation`.
 pub(super) async fn install(
     adapter: &'static Adapter,
+    cache: &Cache,
     generation: &Path,
     node: &Node,
     transport: &Transport,
     report: impl Fn(Progress),
 ) -> Result<(), SetupError> {
     report(Progress::Installing { percent: 0 });
-    let folder = generation.to_owned();
-    blocking(move || Ok(clear(&folder)?)).await?;
+    change(cache, generation, |generation| Ok(clear(generation)?)).await?;
 
     let mut npm = node.npm(generation).await?;
     npm.arguments = arguments(adapter, generation);
@@ -52,10 +53,23 @@ pub(super) async fn install(
     if finished.exit != Exit::Code(0) {
         return Err(SetupError::Install(cause(&finished.complaint, transport)));
     }
-    let folder = generation.to_owned();
+    change(cache, generation, |generation| {
+        remove(&generation.join(SCRATCH_FOLDER))?;
+        Receipt::write(adapter, generation)
+    })
+    .await
+}
+
+/// Work on the disk goes on after a cancellation, so it keeps the cache locked by itself.
+async fn change(
+    cache: &Cache,
+    generation: &Path,
+    work: impl FnOnce(&Path) -> Result<(), SetupError> + Send + 'static,
+) -> Result<(), SetupError> {
+    let (cache, generation) = (cache.clone(), generation.to_owned());
     blocking(move || {
-        remove(&folder.join(SCRATCH_FOLDER))?;
-        Receipt::write(adapter, &folder)
+        let _locked = cache;
+        work(&generation)
     })
     .await
 }

@@ -21,11 +21,12 @@ const IDENTITY_FOLDER: &str = "identity";
 const WORKING_FOLDER: &str = "work";
 const COMPLAINT_LINES_MAX: usize = 6;
 /// What Node and the adapters say when a file of theirs is missing or cut short.
-const SIGNS_OF_DAMAGE: [&str; 6] = [
-    "MODULE_NOT_FOUND",
+const SIGNS_OF_DAMAGE: [&str; 7] = [
+    "Cannot find module",
+    "Cannot find package",
+    "Invalid package config",
+    "SyntaxError:",
     "ERR_DLOPEN_FAILED",
-    "ERR_INVALID_PACKAGE_CONFIG",
-    "SyntaxError",
     "Missing optional dependency",
     "native binary not found",
 ];
@@ -115,7 +116,7 @@ impl Launcher {
             if installed.is_some() {
                 generation = cache.renew()?;
             }
-            install(adapter, &generation, &node, transport, &report).await?;
+            install(adapter, &cache, &generation, &node, transport, &report).await?;
         }
         let (executable, lease) = blocking(move || {
             cache.reclaim();

@@ -26,7 +26,7 @@ impl Settings {
         let standing = context.overview.settings.standing(agent);
         let is_confirming = standing == Standing::NotAdded && self.adding == Some(agent);
         let detail = match standing {
-            Standing::Added => "Select it in Run with when you are ready to connect.".into(),
+            Standing::Added => "Select it in Run with to connect".into(),
             _ => format!("Version {} · needs Node.js {} or newer", adapter.version, adapter.node_min),
         };
         let controls = match standing {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use daybook_connectors::Keychain;
+use daybook_connectors::agent::Launcher;
 use daybook_engine::{Ask, Engine, World};
 use daybook_log::{Log, storage::Memory};
 use daybook_model::{Channel, Draft};
@@ -40,6 +41,8 @@ pub struct Desk {
     pub exited: bool,
     /// What a task last put on the clipboard.
     pub copied: String,
+    /// For what is outside the vault. Its `bin` is all of the PATH that agents are given.
+    pub machine: tempfile::TempDir,
     folder: tempfile::TempDir,
     renderer: Renderer,
     cache: Cache,
@@ -76,9 +79,10 @@ impl Desk {
             .for_each(|font| graphics::text::font_system().write().unwrap().load_font(font));
         let renderer =
             <Renderer as Headless>::new(settings.default_font, settings.default_text_size, Some("tiny-skia"));
+        let machine = tempfile::tempdir().unwrap();
         let (provider, storage) = (ScriptedProvider::start(), Memory::new());
         let keychain = Arc::new(Keychain::in_memory());
-        let (engine, url) = (start_engine(&storage, &keychain).await, provider.url());
+        let (engine, url) = (start_engine(&storage, &keychain, &machine).await, provider.url());
         let local = engine.update_settings(|settings| {
             (settings.route, settings.routes.local_url) = ("local".parse().ok(), Some(url));
         });
@@ -91,6 +95,7 @@ impl Desk {
             keychain,
             exited: false,
             copied: String::new(),
+            machine,
             folder,
             renderer: renderer.await.unwrap(),
             cache: Cache::default(),
@@ -106,7 +111,8 @@ impl Desk {
     pub async fn restart(&mut self) {
         self.storage = self.storage.kill();
         (self.app, self.cache, self.tasks) = (new_app(None), Cache::default(), Tasks::new());
-        (self.engine, self.exited) = (start_engine(&self.storage, &self.keychain).await, false);
+        (self.engine, self.exited) =
+            (start_engine(&self.storage, &self.keychain, &self.machine).await, false);
         self.send(Message::Opened(self.engine.clone()));
     }
 
@@ -283,8 +289,10 @@ fn new_app(vault: Option<PathBuf>) -> App {
     .0
 }
 
-async fn start_engine(storage: &Memory, keychain: &Arc<Keychain>) -> Engine {
+async fn start_engine(storage: &Memory, keychain: &Arc<Keychain>, machine: &tempfile::TempDir) -> Engine {
+    let path = [("PATH".into(), machine.path().join("bin").display().to_string())];
+    let launcher = Some(Arc::new(Launcher::new(&machine.path().join("agents"), path)));
     let log = Log::open_in(Arc::new(storage.clone()), Default::default()).unwrap();
-    let world = World { keychain: keychain.clone(), ..World::default() };
+    let world = World { launcher, keychain: keychain.clone(), ..World::default() };
     Engine::start(log, world).await.unwrap().via(Channel::Window)
 }

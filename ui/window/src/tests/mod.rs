@@ -1,6 +1,8 @@
 //! The main flows, driven by keys and clicks through the real widgets and the real engine, without a display.
 
 mod actions;
+#[cfg(unix)]
+mod agents;
 mod assistant;
 mod automations;
 mod closing;

@@ -6,8 +6,8 @@ use daybook_look::button::{self, Button};
 use daybook_look::{Icon, Tone, label, palette, radius, space, surface};
 use daybook_model::agent::{Agent, SignInMethod};
 use daybook_model::terminal_command::spell_out;
-use iced::widget::{Column, container, progress_bar};
-use iced::{Element, border};
+use iced::widget::{Column, container, progress_bar, row};
+use iced::{Center, Element, Fill, border};
 
 use super::status::{buttons, heading};
 use super::{Attempt, Composer, Connection, Message};
@@ -65,7 +65,13 @@ impl Composer {
             SetupError::Stopped(_) => return self.disconnected(name, &error.to_string()),
             SetupError::Damaged(_) => {
                 let repair = ("Repair and reconnect", Request::Repair);
-                (Icon::Wrench, Tone::Danger, format!("{name} needs repair"), repair, None)
+                (
+                    Icon::Wrench,
+                    Tone::Danger,
+                    format!("{name} needs repair"),
+                    repair,
+                    Some(other("Try again", Request::Connect)),
+                )
             }
             SetupError::Install(_) => {
                 let network = other("Network settings", Request::Settings(Section::Network));
@@ -114,8 +120,9 @@ impl Composer {
         heading(Icon::ShieldAlert, Tone::Warning, "This vault configures agents", words)
             .push(output(lines.join("\n")))
             .push(buttons([
-                self.leading("Allow and connect", Request::Allow(configuration.clone())),
-                other("Check again", Request::Connect),
+                button::primary("Allow and connect").on_press(ask(Request::Allow(configuration.clone()))),
+                // The keyboard lands here, so that a stray Enter allows nothing.
+                other("Check again", Request::Connect).id(self.id.clone()),
             ]))
     }
 
@@ -157,8 +164,10 @@ impl Composer {
             .into_iter()
             .chain(runnable.map(|(name, request)| other(name, request)));
         card("Its own sign-in opens in the Terminal tab. Daybook keeps nothing of it, and sends no prompt afterwards.")
-            .push(setback.map(|setback: String| label::body(setback).style(label::toned(Tone::Danger))))
-            .push(buttons(methods.chain(show)))
+            .push(setback.map(|setback: String| {
+                row![label::body(setback).style(label::toned(Tone::Danger)).width(Fill), show].align_y(Center)
+            }))
+            .push(buttons(methods))
     }
 
     /// The button that the keyboard lands on.

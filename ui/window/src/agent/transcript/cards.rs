@@ -6,7 +6,6 @@ use daybook_look::{Icon, Tone, button, elided, icon, label, palette, radius, siz
 use daybook_model::ImageId;
 use daybook_model::approval::Kind;
 use daybook_model::chat::{FailureKind, Usage};
-use daybook_model::route::Answerer;
 use daybook_model::turn::{Outcome, Status};
 use daybook_projections::{ToolCard, TurnView};
 use iced::widget::{self, column, container, row};
@@ -93,12 +92,9 @@ impl Reader {
                     container::background(palette(theme).tint(tone)).border(border::rounded(radius::CONTROL))
                 })
         });
-        let model = match (turn.answerer, turn.prompt.model.as_str()) {
-            (Some(Answerer::Provider(provider)), model) => catalog::label(provider, model).to_owned(),
-            (Some(Answerer::Agent(agent)), "") => agent.label().into(),
-            (Some(Answerer::Agent(agent)), model) => format!("{} · {model}", agent.label()),
-            (None, model) => model.into(),
-        };
+        let model = turn
+            .provider()
+            .map_or(turn.prompt.model.as_str(), |provider| catalog::label(provider, &turn.prompt.model));
         let fork = can_continue.then(|| ask(Request::Fork(turn.id)));
         let actions = row![
             elided(format!("{model}{}", tokens(turn.usage))).size(size::CAPTION).tone(Tone::Faint),

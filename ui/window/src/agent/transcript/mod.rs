@@ -264,7 +264,7 @@ impl Reader {
         if let Some(permission) = review.permission.clone().filter(|_| !is_known) {
             let id = review.id;
             self.previews.entry(id).or_default();
-            let comparing = blocking(move || Arc::new(Changes::of(&permission.call)));
+            let comparing = blocking(move || Arc::new(Changes::of(&permission.call, Some(&permission.root))));
             return Task::perform(comparing, move |changes| Message::ComparedFiles(id, changes));
         }
         let Some(proposal) = review.proposal.clone().filter(|_| !is_known) else { return Task::none() };

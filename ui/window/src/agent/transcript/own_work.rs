@@ -1,5 +1,7 @@
 //! What an external agent does with its own tools: its changes to files, and its plan.
 
+use std::path::Path;
+
 use daybook_look::{Icon, Tone, icon, label, size, space, surface};
 use daybook_model::agent::{Notice, OwnCall, PlanEntry, Progress};
 use daybook_model::terminal_command::spell_out;
@@ -15,11 +17,13 @@ use crate::diff::Diff;
 pub struct Changes(Vec<(String, Diff)>);
 
 impl Changes {
-    pub fn of(call: &OwnCall) -> Self {
+    /// A file inside the folder `root` is named from there.
+    pub fn of(call: &OwnCall, root: Option<&str>) -> Self {
         let files = call.diffs.iter().map(|file| {
             let (before, after) =
                 (revealing(file.before.as_deref().unwrap_or_default()), revealing(&file.after));
-            (spell_out(&file.path), Diff::between(&before, &after))
+            let inside = root.and_then(|root| Path::new(&file.path).strip_prefix(root).ok()?.to_str());
+            (spell_out(inside.unwrap_or(&file.path)), Diff::between(&before, &after))
         });
         Self(files.collect())
     }

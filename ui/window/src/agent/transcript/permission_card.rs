@@ -4,7 +4,9 @@ use daybook_look::{Icon, Tone, button, elided, font, icon, label, space, surface
 use daybook_model::Who;
 use daybook_model::agent::{OwnCall, Permission};
 use daybook_model::approval::Status;
+use daybook_model::terminal_command::spell_out;
 use daybook_projections::{ReviewView, ToolCard};
+use iced::widget::text::Wrapping;
 use iced::widget::{self, Id, column, container, row};
 use iced::{Center, Element, Fill, Theme, padding};
 use serde_json::Value;
@@ -17,6 +19,12 @@ use crate::agent::terminal_card::{framed, revealed};
 pub const ALLOW: Id = Id::new("allow once");
 /// The rest is behind the card's button, where only what is in view is laid out.
 const SHOWN_BYTES_MAX: usize = 8 * 1024;
+
+struct Particulars {
+    command: String,
+    /// Its other arguments, and whatever its paths and title add to those, one a line.
+    details: String,
+}
 
 impl Reader {
     pub fn waiting_request(&self) -> Option<&ReviewView> {
@@ -50,11 +58,13 @@ impl Reader {
         let verb = if needs_person { "wants" } else { "asked" };
         let title =
             elided(format!("{} {verb} to {wish}", agent.label())).font(font::SEMIBOLD).tone(Tone::Plain);
-        let asked = particulars(call);
-        let shown = &asked[..asked.floor_char_boundary(SHOWN_BYTES_MAX)];
+        let Particulars { command, details } = Particulars::of(call);
+        let is_cut = command.len().max(details.len()) > SHOWN_BYTES_MAX;
+        let beginning = |text: &str| text[..text.floor_char_boundary(SHOWN_BYTES_MAX)].to_owned();
         let about = column![
             row![icon(symbol), title].spacing(space::SMALL).align_y(Center),
-            (!shown.is_empty()).then(|| revealed(shown)),
+            (!command.is_empty()).then(|| revealed(&beginning(&command))),
+            (!details.is_empty()).then(|| label::muted(beginning(&details)).wrapping(Wrapping::WordOrGlyph)),
         ];
 
         let preview = self.previews.get(&review.id);
@@ -68,7 +78,7 @@ impl Reader {
                 .on_press(Message::Unfolded(review.id, Extent::Whole))
         });
 
-        let cut = (shown.len() < asked.len())
+        let cut = is_cut
             .then_some((Tone::Warning, "This is only the beginning. Open its arguments to read the rest."));
         let failure = card
             .and_then(|card| card.answer.as_ref())
@@ -129,28 +139,29 @@ impl Reader {
     }
 }
 
-/// Its command and its other arguments, and then whatever its title and paths add to those.
-fn particulars(call: &OwnCall) -> String {
-    // A diff says all that the arguments do.
-    if !call.diffs.is_empty() {
-        let others = call.paths.iter().filter(|path| call.diffs.iter().all(|diff| diff.path != **path));
-        return others.map(String::as_str).collect::<Vec<_>>().join("\n");
-    }
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let mut lines: Vec<String> = match serde_json::from_str(&call.input) {
-        Ok(Value::Object(mut arguments)) => {
-            let command = arguments.shift_remove("command").as_ref().map(text);
-            command
-                .into_iter()
-                .chain(arguments.iter().map(|(name, value)| format!("{name}: {}", text(value))))
-                .collect()
+impl Particulars {
+    fn of(call: &OwnCall) -> Self {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let (mut command, mut details) = (String::new(), Vec::new());
+        match serde_json::from_str(&call.input) {
+            // A diff says all that the arguments do.
+            _ if !call.diffs.is_empty() => {}
+            Ok(Value::Object(mut arguments)) => {
+                command = arguments.shift_remove("command").as_ref().map(text).unwrap_or_default();
+                details.extend(arguments.iter().map(|(name, value)| format!("{name}: {}", text(value))));
+            }
+            _ => command.clone_from(&call.input),
         }
-        _ => Some(call.input.clone()).into_iter().filter(|input| !input.is_empty()).collect(),
-    };
-    for extra in call.paths.iter().chain([&call.title]) {
-        if !lines.iter().any(|line| line.contains(extra.trim_matches('`'))) {
-            lines.push(extra.clone());
+        // Some agents give a command only as the title.
+        if command.is_empty() && call.kind == "execute" {
+            command.clone_from(&call.title);
         }
+        for extra in call.paths.iter().chain(call.diffs.is_empty().then_some(&call.title)) {
+            let mut said = details.iter().chain([&command]).chain(call.diffs.iter().map(|diff| &diff.path));
+            if !said.any(|said| said.contains(extra.trim_matches('`'))) {
+                details.push(extra.clone());
+            }
+        }
+        Self { command, details: details.iter().map(|line| spell_out(line)).collect::<Vec<_>>().join("\n") }
     }
-    lines.join("\n")
 }

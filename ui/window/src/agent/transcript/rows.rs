@@ -160,7 +160,7 @@ impl Entry {
     fn changes(&self, part: usize, call: &Arc<OwnCall>) -> Arc<Changes> {
         let mut known = self.changes.borrow_mut();
         if known.get(&part).is_none_or(|(from, _)| !Arc::ptr_eq(from, call)) {
-            known.insert(part, (call.clone(), Arc::new(Changes::of(call))));
+            known.insert(part, (call.clone(), Arc::new(Changes::of(call, None))));
         }
         known[&part].1.clone()
     }
