@@ -7,7 +7,7 @@ use daybook_engine::{Adapter, AgentStatus, SetupError, SetupProgress};
 
 use super::processes::wait_until_gone;
 use super::{Bench, CLAUDE, Machine};
-use crate::support::{Running, wait_for};
+use crate::support::{Running, patiently, wait_for};
 
 #[test]
 fn npm_is_given_the_pin_and_none_of_the_users_configuration_and_is_needed_only_once() {
@@ -123,9 +123,11 @@ async fn two_quarantined_generations_are_kept_and_an_older_one_for_as_long_as_it
     }
     assert_eq!(kept(), [1, 3, 4, 5]);
     drop(in_use);
-    // A process that another test is starting holds a copy of the lease for a moment.
-    for _ in 0..100 {
-        engine.install_agent(CLAUDE, drop).await.unwrap();
-    }
-    assert_eq!(kept(), [3, 4, 5]);
+    // A process that another test is starting can hold a copy of the lease for a moment.
+    let reclaimed = async {
+        while kept() != [3, 4, 5] {
+            engine.install_agent(CLAUDE, drop).await.unwrap();
+        }
+    };
+    patiently(reclaimed).await;
 }

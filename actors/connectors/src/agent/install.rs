@@ -19,10 +19,13 @@ const REGISTRY: &str = "https://registry.npmjs.org/";
 const SCRATCH_FOLDER: &str = "npm";
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
 const CAUSE_LINES_MAX: usize = 4;
-const OPTIONS: [&str; 9] = [
+const OPTIONS: [&str; 11] = [
     "--ignore-scripts",
     "--engine-strict",
     "--save-exact",
+    // By default npm takes over a minute to say that there is no network.
+    "--fetch-retry-mintimeout=1000",
+    "--fetch-retry-maxtimeout=5000",
     "--no-audit",
     "--no-fund",
     "--no-update-notifier",

@@ -17,7 +17,7 @@ answer() { send "\"id\":$id,\"result\":$1"; }
 update() { send "\"method\":\"session/update\",\"params\":{\"sessionId\":\"one\",\"update\":$1}"; }
 
 prompt() {
-    echo "$line" >>"$here/prompts"
+    printf '%s\n' "$line" >>"$here/prompts"
     [ -e "$here/stubborn" ] && exec sleep 600
     if [ -e "$here/signed-out" ]; then
         send "\"id\":$id,\"error\":{\"code\":-32000,\"message\":\"Authentication required\"}"
@@ -28,7 +28,7 @@ prompt() {
         options='[{"optionId":"yes","name":"Yes","kind":"allow_once"},{"optionId":"no","name":"No","kind":"reject_once"}]'
         call="\"sessionId\":\"one\",\"options\":$options,\"toolCall\":$(cat "$here/request")"
         send "\"id\":1,\"method\":\"session/request_permission\",\"params\":{$call}"
-        read -r line && echo "$line" >>"$here/answers"
+        read -r line && printf '%s\n' "$line" >>"$here/answers"
     fi
     update '{"sessionUpdate":"agent_message_chunk","content":{"type":"text","text":"Done."}}'
     answer '{"stopReason":"end_turn"}'
@@ -40,7 +40,7 @@ models='[{"modelId":"quick","name":"Quick"},{"modelId":"deep","name":"Deep"}]'
 commands='[{"name":"compact","description":"Shorten the context"},{"name":"review","description":"Review the changes"}]'
 
 while read -r line; do
-    id=$(echo "$line" | sed -n 's/.*"id":\("[^"]*"\).*/\1/p; t
+    id=$(printf '%s\n' "$line" | sed -n 's/.*"id":\("[^"]*"\).*/\1/p; t
 s/.*"id":\([0-9][0-9]*\).*/\1/p')
     case $line in
     *'"initialize"'*) answer "{\"protocolVersion\":1,\"authMethods\":[$method]}" ;;

@@ -147,7 +147,7 @@ impl Composer {
                     .into(),
             ),
             Attempt::Failed(Exit::Killed) => Some("The sign-in was cancelled.".into()),
-            Attempt::Failed(Exit::Code(code)) => Some(format!("The sign-in failed with exit code {code}.")),
+            Attempt::Failed(Exit::Code(code)) => Some(format!("It failed with exit code {code}.")),
         };
         let mut runnable = methods.iter().filter_map(|method| {
             Some((method.choice.name.as_str(), Request::SignIn(method.terminal.clone()?)))

@@ -157,8 +157,8 @@ impl Particulars {
             command.clone_from(&call.title);
         }
         for extra in call.paths.iter().chain(call.diffs.is_empty().then_some(&call.title)) {
-            let mut said = details.iter().chain([&command]).chain(call.diffs.iter().map(|diff| &diff.path));
-            if !said.any(|said| said.contains(extra.trim_matches('`'))) {
+            let says = |said: &String| said.contains(extra.trim_matches('`'));
+            if !details.iter().chain([&command]).chain(call.diffs.iter().map(|diff| &diff.path)).any(says) {
                 details.push(extra.clone());
             }
         }
