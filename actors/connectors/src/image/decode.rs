@@ -9,8 +9,10 @@ use image::codecs::jpeg::JpegDecoder;
 use image::codecs::png::PngDecoder;
 use image::codecs::webp::WebPDecoder;
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageFormat, Limits, RgbaImage};
+use image::{DynamicImage, GrayImage, ImageDecoder, ImageFormat, Limits, RgbImage, RgbaImage};
 use memchr::memmem;
+use zune_jpeg::errors::DecodeErrors;
+use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions};
 
 use super::{Decoded, ImageError, SOURCE_BYTES_MAX, SOURCE_PIXELS_MAX, Size};
 
@@ -22,15 +24,17 @@ pub(super) fn file(path: &Path) -> Result<Decoded, ImageError> {
     check_size(width, height)?;
     // A picture with a damaged orientation tag is shown as it is stored, here as in any viewer.
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    let pixels = simplify(DynamicImage::from_decoder(decoder)?);
+    let pixels = match format {
+        ImageFormat::Jpeg => strict_jpeg(&bytes, width, height, decoder.color_type().has_color())?,
+        _ => simplify(DynamicImage::from_decoder(decoder)?),
+    };
     let lossless = format == ImageFormat::Png || pixels.has_alpha();
     Ok(Decoded { pixels, orientation, target: if lossless { Format::Png } else { Format::Jpeg } })
 }
 
 pub(super) fn rgba(width: u32, height: u32, pixels: Vec<u8>) -> Result<Decoded, ImageError> {
     check_size(width, height)?;
-    let pixels = RgbaImage::from_raw(width, height, pixels)
-        .ok_or_else(|| ImageError::Malformed("some of its pixels are missing".into()))?;
+    let pixels = RgbaImage::from_raw(width, height, pixels).ok_or_else(pixels_missing)?;
     Ok(Decoded {
         pixels: simplify(pixels.into()),
         orientation: Orientation::NoTransforms,
@@ -96,7 +100,7 @@ fn webp_is_whole(bytes: &[u8]) -> bool {
     declared.is_some_and(|(length, rest)| u32::from_le_bytes(*length) as usize <= rest.len())
 }
 
-/// The JPEG decoder paints what is missing grey instead of failing, so the end marker is looked for.
+/// Tells a file that was cut short from one that is damaged, without decoding it.
 fn jpeg_is_whole(bytes: &[u8]) -> bool {
     const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
     // The leading segments are stepped over, because a thumbnail in one has an end marker of its own.
@@ -105,6 +109,30 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
         rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
     }
     memmem::rfind(rest, &END_OF_IMAGE).is_some()
+}
+
+/// The `image` crate runs this same decoder leniently, which paints grey whatever follows the damage.
+fn strict_jpeg(bytes: &[u8], width: u32, height: u32, has_colour: bool) -> Result<DynamicImage, ImageError> {
+    let options = DecoderOptions::default()
+        .jpeg_set_out_colorspace(if has_colour { ColorSpace::RGB } else { ColorSpace::Luma })
+        .set_max_width(width as usize)
+        .set_max_height(height as usize);
+    let damaged = |_: DecodeErrors| pixels_missing();
+    // Stray bytes between the headers are common, and cost no pixel.
+    let mut decoder =
+        zune_jpeg::JpegDecoder::new_with_options(ZCursor::new(bytes), options.set_strict_mode(false));
+    decoder.decode_headers().map_err(damaged)?;
+    decoder.set_options(decoder.options().set_strict_mode(true));
+    let samples = decoder.decode().map_err(damaged)?;
+    let pixels = match has_colour {
+        true => RgbImage::from_raw(width, height, samples).map(DynamicImage::from),
+        false => GrayImage::from_raw(width, height, samples).map(DynamicImage::from),
+    };
+    pixels.ok_or_else(pixels_missing)
+}
+
+fn pixels_missing() -> ImageError {
+    ImageError::Malformed("some of its pixels are missing".into())
 }
 
 fn check_size(width: u32, height: u32) -> Result<(), ImageError> {

@@ -253,6 +253,30 @@ fn a_whole_thumbnail_does_not_hide_a_truncated_photo() {
 }
 
 #[test]
+fn a_jpeg_that_has_lost_its_middle_is_refused_but_one_with_harmless_extras_is_not() {
+    for (progressive, restart_interval) in [(false, 0), (false, 4), (true, 0)] {
+        let mut whole = Vec::new();
+        let mut encoder = jpeg_encoder::Encoder::new(&mut whole, 85);
+        encoder.set_progressive(progressive);
+        encoder.set_restart_interval(restart_interval);
+        encoder.encode(&noise(96, 96), 96, 96, ColorType::Rgb).unwrap();
+        let (from, to) = (whole.len() / 2, whole.len() * 3 / 4);
+        for filling in [&[][..], &[0xFF, 0xD9], &[0xFF; 64]] {
+            let damaged = [&whole[..from], filling, &whole[to..]].concat();
+            assert!(
+                matches!(refusal("a.jpg", &damaged), ImageError::Malformed(_)),
+                "{progressive} {filling:?}"
+            );
+        }
+        let tables = memmem::find(&whole, &[0xFF, 0xDB]).unwrap();
+        let padded = [&whole[..tables], &[0; 8], &whole[tables..]].concat();
+        for harmless in [padded, whole.repeat(2)] {
+            assert_eq!(normalise("a.jpg", &harmless).err(), None);
+        }
+    }
+}
+
+#[test]
 fn a_file_with_bytes_changed_is_refused_or_comes_out_as_a_valid_image() {
     let mut random = fastrand::Rng::with_seed(7);
     for (name, format) in FORMATS {
