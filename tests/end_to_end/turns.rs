@@ -106,8 +106,9 @@ async fn force_stop_ends_a_backend_that_ignores_stop_and_saves_what_was_shown() 
 async fn the_latest_queued_prompt_starts_once_the_running_turn_is_saved() {
     let (rig, gate) = (Rig::new().await, Gate::new());
     rig.provider.push(Reply::new().wait(&gate).text("One.")).push(Reply::saying("Two."));
-    for prompt in ["First", "Replaced", "Second"] {
-        rig.engine.send_or_queue(rig.ask(prompt)).await.unwrap();
+    for (prompt, displaces) in [("First", None), ("Replaced", None), ("Second", Some("Replaced"))] {
+        let displaced = rig.engine.send_or_queue(rig.ask(prompt)).await.unwrap();
+        assert_eq!(displaced.map(|draft| draft.text).as_deref(), displaces);
     }
     gate.open();
     let transcript = rig.transcript_when(|it| it.turns.len() == 2 && it.active().is_none()).await;
@@ -169,4 +170,23 @@ async fn an_inline_selection_reaches_no_other_note_and_is_kept_out_of_later_hist
 
     rig.turn("Next").await;
     assert_eq!(rig.last_messages(), ["user: Next"]);
+}
+
+#[tokio::test]
+async fn a_folder_that_is_hidden_during_a_turn_is_out_of_its_reach_from_then_on() {
+    let (rig, gate) = (Rig::new().await, Gate::new());
+    std::fs::create_dir(rig.vault.root().join("Private")).unwrap();
+    rig.write("Private/Safe.md", "The code is 1234.\n");
+    let path = json!({ "path": "Private/Safe.md" });
+    let prying = Reply::new().wait(&gate).call("read_note", path).call("list_notes", json!({}));
+    rig.provider.push(prying.call("search_notes", json!({ "query": "code" }))).push(Reply::saying("Done."));
+    rig.send("Look around").await;
+    rig.engine.hide_folder(&rig.vault, "Private").await.unwrap();
+    gate.open();
+
+    let turn = rig.ended().await;
+    let failed: Vec<bool> = turn.tools().map(|card| card.answer.as_ref().unwrap().failed).collect();
+    assert_eq!(failed, [true, false, false]);
+    let results = rig.provider.requests().pop().unwrap().tool_results();
+    assert!(!results.concat().contains("1234") && !results[1..].concat().contains("Safe"), "{results:?}");
 }

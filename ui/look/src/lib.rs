@@ -19,6 +19,7 @@ mod palette;
 mod popover;
 pub mod surface;
 mod tokens;
+mod type_ahead;
 
 pub use lucide_icons::Icon;
 
@@ -28,3 +29,4 @@ pub use label::icon;
 pub use palette::{Palette, Tone, palette, theme};
 pub use popover::{Popover, Side, popover};
 pub use tokens::{radius, size, space};
+pub use type_ahead::type_ahead;

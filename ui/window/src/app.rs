@@ -126,7 +126,9 @@ impl App {
 
     pub fn view(&self) -> Element<'_, Message> {
         let content = match &self.state {
-            State::Running(shell) => return shell.view(&self.theme()).map(Message::Shell),
+            State::Running(shell) => {
+                return daybook_look::type_ahead(shell.view(&self.theme()).map(Message::Shell));
+            }
             // This lasts a frame or two, and words would only flash.
             State::Opening => iced::widget::space().into(),
             State::Waiting(owner) => surface::empty_state(

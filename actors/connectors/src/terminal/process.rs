@@ -13,7 +13,7 @@ const GROUP_POLL: Duration = Duration::from_millis(20);
 #[derive(Clone, Debug)]
 pub struct Process {
     /// Also the ID of its process group.
-    id: u32,
+    pub(super) id: u32,
     exit: watch::Sender<Option<Exit>>,
 }
 

@@ -40,6 +40,9 @@ struct Shared {
     title: Mutex<Option<String>>,
     colours: Mutex<Option<Colours>>,
     status: OnceLock<std::process::ExitStatus>,
+    /// Our end of the terminal, until its program has ended.
+    #[cfg(unix)]
+    device: Mutex<Option<std::fs::File>>,
 }
 
 #[derive(Clone)]
@@ -55,6 +58,8 @@ impl Session {
         let process = Process::new(pty.child_watcher().pid().ok_or_else(io::Error::last_os_error)?.get());
 
         let shared = Arc::new(Shared::default());
+        #[cfg(unix)]
+        shared.device.lock().replace(pty.file().try_clone()?);
         let listener = Listener(shared.clone());
         // Programs can neither read the clipboard nor replace what is on it.
         let config =
@@ -68,7 +73,10 @@ impl Session {
         let watched = session.clone();
         // The exit is reported only now, with all that the program printed on the screen.
         std::thread::spawn(move || {
-            drop(reader.join());
+            let pty = reader.join();
+            #[cfg(unix)]
+            watched.shared.device.lock().take();
+            drop(pty);
             watched.process.report(watched.shared.status.get().copied());
             watched.shared.touch();
         });
@@ -77,6 +85,20 @@ impl Session {
 
     pub fn process(&self) -> &Process {
         &self.process
+    }
+
+    /// Whether a shell has handed the terminal to a program that it started.
+    #[cfg(unix)]
+    pub fn has_foreground_job(&self) -> bool {
+        let device = self.shared.device.lock();
+        let group = device.as_ref().and_then(|device| rustix::termios::tcgetpgrp(device).ok());
+        group.is_some_and(|group| group.as_raw_nonzero().get() as u32 != self.process.id)
+    }
+
+    /// A Windows console has no foreground job.
+    #[cfg(windows)]
+    pub fn has_foreground_job(&self) -> bool {
+        false
     }
 
     pub fn title(&self) -> Option<String> {

@@ -1,15 +1,15 @@
 //! The one prompt that waits for the running turn.
 
 use daybook_model::conversation::{Command, Conversation};
-use daybook_model::{ConversationId, Origin, Refusal, TurnId};
+use daybook_model::{ConversationId, Draft, Origin, Refusal};
 
 use super::{Ask, check};
 use crate::{Engine, Error, Result};
 
 impl Engine {
-    /// Sends at once, or while a turn runs takes the place of whatever was queued and returns `None`.
+    /// Sends at once, or while a turn runs takes the place of whatever was queued and gives that back.
     /// It starts when that turn has completed and is saved; otherwise it is returned, unsent.
-    pub async fn send_or_queue(&self, ask: Ask) -> Result<Option<TurnId>> {
+    pub async fn send_or_queue(&self, ask: Ask) -> Result<Option<Draft>> {
         check(&ask.draft)?;
         let engine = self.clone();
         self.detached(async move {
@@ -19,12 +19,12 @@ impl Engine {
             commands.push(Command::Queue(ask.draft.clone()));
             match engine.execute::<Conversation>(engine.by_user(), id, commands).await {
                 Ok(_) => {
-                    queued.insert(id, (engine.channel, Ask { from_composer: false, ..ask }));
-                    Ok(None)
+                    let displaced = queued.insert(id, (engine.channel, Ask { from_composer: false, ..ask }));
+                    Ok(displaced.map(|(_, ask)| ask.draft))
                 }
                 Err(Error::Refused(Refusal::TurnNotRunning)) => {
                     drop(queued);
-                    engine.send(ask).await.map(Some)
+                    engine.send(ask).await.map(|_| None)
                 }
                 Err(error) => Err(error),
             }

@@ -86,8 +86,13 @@ impl Open {
 impl Agent {
     /// Why the conversation, the route and the vault must stay as they are just now.
     pub fn lock(&self) -> Option<&'static str> {
-        let sending = (self.open.sending > 0).then_some("A prompt is being sent.");
+        let sending = self.is_sending().then_some("A prompt is being sent.");
         self.overview.locks_routes(self.open.id).or(sending)
+    }
+
+    /// Whether a prompt has left its composer and is not yet durable.
+    pub fn is_sending(&self) -> bool {
+        self.open.sending > 0
     }
 
     /// Saves what has been typed since the last save.
@@ -126,7 +131,7 @@ impl Agent {
             .filter(|queued| queued.returned && self.reader.transcript().queued.as_ref() != Some(queued));
         tasks.push(self.reader.show(transcript).map(Message::Reader));
         tasks.extend(returned.map(|queued| self.take_back(queued.draft)));
-        tasks.extend(self.hand_over_to_review(workspace).map(|id| Task::done(Message::HandedOver(id))));
+        tasks.extend(self.hand_over_to_review(workspace));
         Task::batch(tasks)
     }
 
@@ -174,7 +179,7 @@ impl Agent {
         }
         let draft = self.composer.draft();
         // The saved draft is a prompt's only copy until the prompt itself is durable.
-        if self.open.sending > 0 || !self.open.is_loaded || draft == self.open.saved {
+        if self.is_sending() || !self.open.is_loaded || draft == self.open.saved {
             self.open.is_saving = false;
             return Task::none();
         }

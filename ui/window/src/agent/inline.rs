@@ -3,7 +3,7 @@
 use daybook_look::keys::{When, keys};
 use daybook_look::{Icon, Tone, button, icon, label, size, space, surface};
 use daybook_model::turn::{Outcome, Status};
-use daybook_model::{ApprovalId, Draft, Selection};
+use daybook_model::{Draft, Selection};
 use daybook_projections::{Transcript, TurnView};
 use iced::keyboard::key::Named;
 use iced::widget::{self, column, container, opaque, responsive, row};
@@ -159,11 +159,13 @@ impl Agent {
         self.composer_mut(Surface::Inline).focus()
     }
 
-    /// Closes the prompt once its turn has proposed an edit, and returns that edit if the user is still there.
-    pub(super) fn hand_over_to_review(&mut self, workspace: &Workspace) -> Option<ApprovalId> {
+    /// Closes the prompt once its turn has proposed an edit, and shows that edit if the user is still there.
+    pub(super) fn hand_over_to_review(&mut self, workspace: &Workspace) -> Option<Task<Outer>> {
         let (Phase::Working(turn) | Phase::Ended(turn)) = self.inline_phase()? else { return None };
         let proposed = turn.tools().find_map(|card| card.approval)?;
-        self.inline.take().filter(|inline| inline.is_in(workspace)).map(|_| proposed)
+        let is_there = self.inline.as_ref()?.is_in(workspace);
+        let reviewing = if is_there { Task::done(Outer::HandedOver(proposed)) } else { Task::none() };
+        Some(Task::batch([self.close_inline(), reviewing]))
     }
 
     pub(super) fn update_inline(&mut self, message: Message, workspace: &Workspace) -> Action {
@@ -173,16 +175,19 @@ impl Agent {
                 self.grant(Surface::Inline, Request::Stop, workspace)
             }
             (Message::Escaped, Some(Phase::Sending)) => Action::Run(Task::none()),
-            (Message::Escaped, _) => {
-                self.inline = None;
-                Action::FocusNote
-            }
+            (Message::Escaped, _) => Action::FocusNote(self.close_inline()),
             (Message::OpenAssistant, _) => {
-                self.inline = None;
                 self.reader.follow();
-                self.run(InAssistant::Focus, workspace)
+                Action::ShowPanel(Task::batch([self.close_inline(), self.switch_to(self.open.id)]))
             }
         }
+    }
+
+    /// Releases the images that it never sent. The others are their turn's, which can still be retried.
+    fn close_inline(&mut self) -> Task<Outer> {
+        let images = self.inline.take().map(|inline| inline.composer.draft().images).unwrap_or_default();
+        let remove = |id| self.attempt(|engine| async move { engine.remove_image(id).await });
+        Task::batch(images.into_iter().map(|image| remove(image.id)))
     }
 
     fn inline_phase(&self) -> Option<Phase<'_>> {

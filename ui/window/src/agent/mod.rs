@@ -81,7 +81,8 @@ pub enum Message {
     /// The notes are saved, so the model will read what the user sees.
     Submit(Surface, Draft),
     Resubmit(TurnId),
-    Sent(Surface, Draft, Result<(), Error>),
+    /// With the prompt whose place in the queue it took.
+    Sent(Surface, Draft, Result<Option<Draft>, Error>),
     /// The engine has answered what a composer asked.
     Answered(Surface, Result<(), Error>),
     Resolved(routes::Outcome),
@@ -104,7 +105,7 @@ pub enum Action {
     /// Sends the message once no note has unsaved typing.
     AfterSaving(Message),
     ShowPanel(Task<Message>),
-    FocusNote,
+    FocusNote(Task<Message>),
     Follow(Link),
     Accept(ApprovalId),
     Reject(ApprovalId),

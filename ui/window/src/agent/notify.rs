@@ -15,7 +15,7 @@ pub fn notice(before: &Overview, now: &Overview) -> Option<&'static str> {
     }
 }
 
-/// Flags the window on every desktop, and on Linux also says why.
+/// Flags the window, and says why.
 pub fn show<Message: Send + 'static>(notice: &'static str) -> Task<Message> {
     let flag = |id| window::request_user_attention(id, Some(window::UserAttention::Informational));
     Task::batch([Task::future(announce(notice)).discard(), window::latest().and_then(flag)])
@@ -37,5 +37,15 @@ async fn announce(notice: &'static str) {
     }
 }
 
-#[cfg(not(target_os = "linux"))]
-async fn announce(_notice: &'static str) {}
+#[cfg(any(target_os = "macos", windows))]
+async fn announce(notice: &'static str) {
+    let show = move || {
+        // Without a sender macOS asks the user to find one, and a bare program has no bundle to name.
+        #[cfg(target_os = "macos")]
+        let _ = notify_rust::set_application("com.apple.Finder");
+        notify_rust::Notification::new().summary("Daybook").body(notice).show().is_ok()
+    };
+    if !crate::background::blocking(show).await {
+        tracing::debug!("the desktop took no notification");
+    }
+}

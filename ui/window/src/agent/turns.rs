@@ -53,7 +53,7 @@ impl Agent {
     pub(super) fn submit(&mut self, surface: Surface, draft: Draft) -> Task<Message> {
         let ask = Ask { from_composer: surface == Surface::Panel, ..self.ask(draft.clone()) };
         let engine = self.engine.clone();
-        Task::future(async move { Message::Sent(surface, draft, engine.send_or_queue(ask).await.map(drop)) })
+        Task::future(async move { Message::Sent(surface, draft, engine.send_or_queue(ask).await) })
     }
 
     pub(super) fn resubmit(&self, turn: TurnId) -> Task<Message> {
@@ -66,9 +66,15 @@ impl Agent {
         &mut self,
         surface: Surface,
         draft: Draft,
-        outcome: Result<(), Error>,
+        outcome: Result<Option<Draft>, Error>,
     ) -> Task<Message> {
         self.open.sending -= 1;
+        // There is one place in the queue, and what held it is not thrown away.
+        let outcome = outcome.map(|displaced| match displaced {
+            Some(displaced) if surface == Surface::Panel => self.give_back(displaced),
+            Some(displaced) => self.composer.restore(displaced),
+            None => {}
+        });
         let route_failed = matches!(outcome, Err(Error::Route(_) | Error::Setup(_)));
         match (surface, &outcome) {
             (Surface::Panel, Ok(())) => self.open.saved = Draft::default(),
@@ -98,10 +104,7 @@ impl Agent {
 
     /// Returns the queued prompt to its composer, which is saved before the queue lets go of it.
     pub(super) fn take_back(&mut self, draft: Draft) -> Task<Message> {
-        // Inline Assist keeps its prompt in view all along.
-        if !self.inline.as_mut().is_some_and(|inline| inline.reclaim(&draft)) {
-            self.composer.restore(draft);
-        }
+        self.give_back(draft);
         let (id, flushed) = (self.open.id, self.flush_draft());
         self.open.saved = self.composer.draft();
         self.attempt(|engine| async move {
@@ -124,7 +127,6 @@ impl Agent {
             return Action::Run(Task::none());
         }
         self.composer_mut(surface).tray.dismiss_all();
-        let displaced = self.reader.transcript().queued.clone().map(|queued| queued.draft);
         let draft = match &mut self.inline {
             Some(inline) if surface == Surface::Inline => match inline.send(self.reader.transcript()) {
                 Some(draft) => draft,
@@ -136,18 +138,16 @@ impl Agent {
                 draft
             }
         };
-        // There is one place in the queue, and what held it is not thrown away.
-        if let Some(displaced) = displaced
-            && !self
-                .inline
-                .as_mut()
-                .is_some_and(|inline| surface == Surface::Panel && inline.reclaim(&displaced))
-        {
-            self.composer.restore(displaced);
-        }
         self.open.sending += 1;
         self.reader.follow();
         Action::AfterSaving(Message::Submit(surface, draft))
+    }
+
+    fn give_back(&mut self, draft: Draft) {
+        // Inline Assist keeps its prompt in view all along.
+        if !self.inline.as_mut().is_some_and(|inline| inline.reclaim(&draft)) {
+            self.composer.restore(draft);
+        }
     }
 
     fn ask(&self, draft: Draft) -> Ask {

@@ -22,7 +22,9 @@ impl Shell {
                 task.map(Message::Agent)
             }
             Action::AfterSaving(message) => self.after_saving(Message::Agent(message)),
-            Action::FocusNote => self.run(InWorkspace::FocusNote.into()),
+            Action::FocusNote(task) => {
+                Task::batch([task.map(Message::Agent), self.run(InWorkspace::FocusNote.into())])
+            }
             Action::Review(id) => workspace.open_review(id).map(Message::Workspace),
             Action::Follow(link) => self.in_workspace(|workspace| workspace.follow_from_reply(link)),
             Action::Accept(id) => self.perform(workspace::Action::Accept(id)),

@@ -35,6 +35,7 @@ enum Obstacle {
     LogUnsaved,
     SettingUnsaved,
     CommandRunning,
+    JobRunning,
     TurnRunning,
     WorkflowRunning,
 }
@@ -90,16 +91,18 @@ impl Shell {
         let Some(leaving) = &mut self.leaving else { return Task::none() };
         // The window's copy may be a moment behind.
         let overview = self.engine.overview();
+        let is_sending = self.agent.as_ref().is_some_and(Agent::is_sending);
         let exits = leaving.to == Destination::Exit;
         let obstacle = [
             (Obstacle::LogUnsaved, exits && !leaving.discarding && overview.unsaved.is_some()),
-            (Obstacle::Saving, !leaving.discarding && saving == Saving::Underway),
+            (Obstacle::Saving, !leaving.discarding && (saving == Saving::Underway || is_sending)),
             (Obstacle::NoteUnsaved, !leaving.discarding && saving == Saving::Failed),
             (Obstacle::SettingUnsaved, exits && !leaving.discarding && self.settings.unsaved().is_some()),
             (
                 Obstacle::CommandRunning,
                 exits && !leaving.stopping && self.overview.inbox.running_commands().next().is_some(),
             ),
+            (Obstacle::JobRunning, exits && !leaving.stopping && self.right.terminals.has_job()),
             (Obstacle::TurnRunning, exits && !leaving.stopping && !overview.running.is_empty()),
             (Obstacle::WorkflowRunning, exits && !leaving.stopping && !overview.runs.is_empty()),
         ];
@@ -169,6 +172,11 @@ impl Shell {
             Obstacle::CommandRunning => (
                 "A command is still running",
                 "Closing stops it, perhaps half done, and it is not run again.".to_owned(),
+                vec![button::danger("Stop and close").on_press(Message::Stop), stay.id(dialog::FIRST)],
+            ),
+            Obstacle::JobRunning => (
+                "A program is running in the terminal",
+                "Closing stops it, and what it has not saved is lost.".to_owned(),
                 vec![button::danger("Stop and close").on_press(Message::Stop), stay.id(dialog::FIRST)],
             ),
             Obstacle::WorkflowRunning => (

@@ -68,6 +68,7 @@ impl Shell {
             .or_else(|| {
                 Some(self.actions.dialog(&self.overview.inbox, self.size.height)?.map(Message::Actions))
             })
+            .or_else(|| Some(self.right.terminals.dialog()?.map(Message::Terminal)))
             .or_else(|| Some(self.agent.as_ref()?.dialog()?.map(Message::Agent)))
             .or_else(|| Some(self.settings.dialog()?.map(Message::Settings)))
             .or_else(|| self.workflows_dialog())

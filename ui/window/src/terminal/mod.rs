@@ -15,6 +15,7 @@ use iced::{Task, clipboard, task};
 
 use crate::background::blocking;
 use crate::command::InTerminal;
+use crate::dialog;
 
 const ID: Id = Id::new("terminal");
 /// However fast a program prints, its screen is read no more often than this.
@@ -31,6 +32,8 @@ pub struct Terminals {
     /// Why the last shell did not start.
     problem: Option<String>,
     is_focused: bool,
+    /// The tab that stays until the user agrees to end its job.
+    closing: Option<TabId>,
     /// The size that a new terminal will be shown at.
     pub room: Size,
     /// The tab whose next screen is awaited. Dropping the handle ends the wait.
@@ -67,6 +70,7 @@ pub enum Message {
     Pasted(Option<String>),
     Select(TabId),
     Close(TabId),
+    CloseAnswered(bool),
 }
 
 pub enum Action {
@@ -82,6 +86,10 @@ impl Terminals {
 
     pub fn is_focused(&self) -> bool {
         self.is_focused && !self.tabs.is_empty()
+    }
+
+    pub fn has_job(&self) -> bool {
+        self.tabs.iter().any(Tab::has_job)
     }
 
     pub fn commands(&self) -> impl Iterator<Item = ApprovalId> {
@@ -107,7 +115,11 @@ impl Terminals {
     pub fn update(&mut self, message: Message, folder: Option<&Path>) -> Action {
         Action::Run(match message {
             Message::Command(command) => return self.run(command, folder),
-            Message::Close(id) => return self.close(id),
+            Message::Close(id) => return self.ask_to_close(id),
+            Message::CloseAnswered(agrees) => match self.closing.take().filter(|_| agrees) {
+                Some(id) => return self.close(id),
+                None => Task::none(),
+            },
             Message::Select(id) => self.select(|tab| tab.id == id),
             Message::Exited => Task::none(),
             Message::ShellStarted(started) => {
@@ -198,7 +210,7 @@ impl Terminals {
             }
             (_, None) => Task::none(),
             (InTerminal::Focus, _) => operation::focus(ID),
-            (InTerminal::Close, Some(tab)) => return self.close(tab.id),
+            (InTerminal::Close, Some(tab)) => return self.ask_to_close(tab.id),
             (InTerminal::Stop, Some(tab)) => {
                 return tab.approval.map_or(Action::Run(Task::none()), |id| Action::Stop(id, Stop::Asked));
             }
@@ -255,6 +267,11 @@ impl Terminals {
         operation::focus(ID)
     }
 
+    fn ask_to_close(&mut self, id: TabId) -> Action {
+        self.closing = self.tabs.iter().any(|tab| tab.id == id && tab.has_job()).then_some(id);
+        if self.closing.is_some() { Action::Run(operation::focus(dialog::FIRST)) } else { self.close(id) }
+    }
+
     fn close(&mut self, id: TabId) -> Action {
         let Some(index) = self.tabs.iter().position(|tab| tab.id == id) else {
             return Action::Run(Task::none());
@@ -288,6 +305,10 @@ impl Terminals {
 impl Tab {
     fn is_running(&self) -> bool {
         self.session.process().exit().is_none()
+    }
+
+    fn has_job(&self) -> bool {
+        self.approval.is_none() && self.session.has_foreground_job()
     }
 
     /// A command's tab keeps the command for its title, whatever the program says.

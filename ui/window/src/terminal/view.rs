@@ -1,7 +1,7 @@
 //! The terminals' tabs, the one in view, and how its program ended.
 
 use daybook_connectors::terminal::{Exit, Size};
-use daybook_look::{Icon, Tone, button, elided, size, space, surface};
+use daybook_look::{Icon, Tone, button, elided, label, size, space, surface};
 use daybook_model::terminal_command::Ending;
 use daybook_projections::Inbox;
 use daybook_terminal::Terminal;
@@ -10,6 +10,7 @@ use iced::{Center, Element, Fill, padding};
 
 use super::{ID, Message, Tab, Terminals};
 use crate::command::{Command, InTerminal};
+use crate::dialog;
 use crate::panes::slot;
 use crate::tab_strip::{self, TabLabel};
 
@@ -35,6 +36,16 @@ impl Terminals {
         ]
         .padding(padding::right(space::TIGHT + space::HAIR))
         .into()
+    }
+
+    pub fn dialog(&self) -> Option<Element<'_, Message>> {
+        self.closing?;
+        let buttons = [
+            button::danger("Stop and close").on_press(Message::CloseAnswered(true)).into(),
+            button::secondary("Keep open").on_press(Message::CloseAnswered(false)).id(dialog::FIRST).into(),
+        ];
+        let body = label::muted("Closing the tab stops it, and what it has not saved is lost.");
+        Some(dialog::view("A program is running in this tab", body, buttons, Message::CloseAnswered(false)))
     }
 
     pub fn view<'a>(&'a self, inbox: &Inbox) -> Element<'a, Message> {

@@ -254,6 +254,76 @@ async fn a_queued_inline_prompt_is_taken_back_without_stopping_the_running_turn(
 }
 
 #[tokio::test]
+async fn an_inline_prompt_that_comes_back_to_the_panel_keeps_its_narrow_reach() {
+    let mut desk = at_the_composer().await;
+    desk.provider.push(Reply::new().text("Half").hang());
+    say(&mut desk, "one");
+    desk.until(|desk| desk.shows("Half")).await;
+    assist_inline(&mut desk, "Later");
+    desk.until(|desk| desk.shows("Queued behind")).await;
+    desk.restart().await;
+    desk.until(|desk| desk.shows("Only these notes") && !desk.shows("Next")).await;
+    desk.open("Diary.md").await;
+    desk.command(InAssistant::Focus);
+    converse(&mut desk, "", "Heard.").await;
+    assert!(!desk.provider.requests()[1].tool_names().contains(&"search_notes"));
+    assert!(last_prompt(&desk).ends_with("Later") && !last_prompt(&desk).contains("Dear diary"));
+
+    converse(&mut desk, "Now", "Wider.").await;
+    assert!(desk.provider.requests()[2].tool_names().contains(&"search_notes"));
+}
+
+#[tokio::test]
+async fn closing_inline_assist_releases_its_images() {
+    let mut desk = at_the_composer().await;
+    image::RgbImage::new(3, 2).save(desk.path("scan.png")).unwrap();
+    assist_inline(&mut desk, "");
+    desk.command(InAssistant::AddImage);
+    say(&mut desk, "scan.png");
+    desk.until(|desk| desk.shows("PNG · 3 × 2")).await;
+    desk.tap(Named::Escape);
+    desk.until(|desk| desk.engine.overview().images.descriptors().next().is_none()).await;
+}
+
+#[tokio::test]
+async fn of_two_prompts_queued_in_one_breath_neither_is_lost() {
+    let (mut desk, gate) = (at_the_composer().await, Gate::new());
+    desk.provider.push(Reply::new().text("First").wait(&gate)).push(Reply::saying("Second"));
+    say(&mut desk, "one");
+    desk.until(|desk| desk.shows("First")).await;
+    say(&mut desk, "two");
+    say(&mut desk, "three");
+    desk.until(|desk| desk.shows("Next")).await;
+    gate.open();
+    desk.until(|desk| desk.shows("Second") && is_idle(desk)).await;
+    converse(&mut desk, "!", "Third").await;
+    assert!(last_prompt(&desk).ends_with("two!"));
+}
+
+#[tokio::test]
+async fn closing_waits_for_a_prompt_that_was_just_sent() {
+    let mut desk = at_the_composer().await;
+    desk.provider.push(Reply::new().hang());
+    say(&mut desk, "Hello");
+    desk.command(crate::command::Command::Quit);
+    desk.until(|desk| desk.shows("The assistant is still working")).await;
+}
+
+#[tokio::test]
+async fn typing_is_undone_and_redone_a_word_at_a_time() {
+    let mut desk = at_the_composer().await;
+    let z = || Key::Character("z".into());
+    desk.types("one two three");
+    (0..4).for_each(|_| desk.press(Modifiers::COMMAND, z()));
+    (0..2).for_each(|_| desk.press(Modifiers::COMMAND | Modifiers::SHIFT, z()));
+    desk.press(Modifiers::COMMAND, Key::Character("a".into()));
+    desk.types("oops");
+    desk.press(Modifiers::COMMAND, z());
+    converse(&mut desk, "four", "Heard.").await;
+    assert!(last_prompt(&desk).ends_with("\none two four"), "{}", last_prompt(&desk));
+}
+
+#[tokio::test]
 async fn a_prompt_waits_out_a_full_disk_and_is_sent_once() {
     let mut desk = at_the_composer().await;
     desk.provider.push(Reply::saying("Heard."));

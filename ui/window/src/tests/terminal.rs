@@ -2,10 +2,12 @@ use daybook_model::terminal_command::{Ending, Stop};
 use daybook_scenario::Reply;
 use iced::keyboard::key::Named;
 use iced::keyboard::{Key, Modifiers};
+use iced::{Event, keyboard, mouse};
+use iced_test::simulator;
 use serde_json::json;
 
 use super::desk::Desk;
-use crate::command::{Command, InAssistant};
+use crate::command::{Command, InAssistant, InTerminal};
 
 async fn proposing(command: &str) -> Desk {
     let desk = Desk::with(&[("Plan.md", "# Plan\n")]).await;
@@ -67,4 +69,42 @@ async fn after_a_crash_a_started_command_waits_to_be_marked_as_reviewed() {
     desk.tap(Named::Enter);
     desk.until(|desk| desk.shows("Outcome unknown, reviewed")).await;
     killed.close().await;
+}
+
+#[tokio::test]
+async fn keys_that_arrive_together_with_a_shortcut_go_where_it_leads() {
+    let mut desk = running("read line").await;
+    let mut leave = simulator::press_key(Key::Character("3".into()), None);
+    if let Event::Keyboard(keyboard::Event::KeyPressed { modifiers, .. }) = &mut leave {
+        *modifiers = Modifiers::COMMAND;
+    }
+    desk.provider.push(Reply::saying("Heard."));
+    let events: Vec<_> = [leave].into_iter().chain(simulator::typewrite("Hello")).collect();
+    desk.deliver(&events, mouse::Cursor::Unavailable);
+    desk.tap(Named::Enter);
+    desk.until(|desk| {
+        desk.provider.requests().iter().any(|sent| sent.messages().concat().ends_with("Hello"))
+    })
+    .await;
+    desk.engine.close().await;
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_shell_with_a_job_is_closed_only_after_asking() {
+    let mut desk = Desk::with(&[("Plan.md", "# Plan\n")]).await;
+    desk.command(Command::Terminal(InTerminal::Focus));
+    desk.until(|desk| desk.shows("Shell")).await;
+    desk.types(" sh -c 'echo job$((1+1)); read line'");
+    desk.tap(Named::Enter);
+    desk.until(|desk| desk.shows("job2")).await;
+    desk.command(Command::Quit);
+    assert!(desk.shows("A program is running in the terminal"));
+    desk.click("Keep open");
+    desk.command(Command::Terminal(InTerminal::Close));
+    desk.tap(Named::Enter);
+    assert!(desk.shows("job2") && !desk.shows("Keep open"));
+    desk.command(Command::Terminal(InTerminal::Close));
+    desk.click("Stop and close");
+    assert!(desk.shows("No terminal is open"));
 }

@@ -115,3 +115,15 @@ async fn piped_output_arrives_whole_and_nothing_waits_for_input_or_for_what_was_
     assert!(out == "猫\n".repeat(50_000));
     assert_eq!((error.as_str(), process.exited().await), ("oops\n", Exit::Code(4)));
 }
+
+#[tokio::test]
+async fn a_shell_has_a_foreground_job_only_while_it_waits_for_one() {
+    let session = Session::start(&Program { arguments: vec!["-i".into()], ..script("") }, SIZE).unwrap();
+    session.type_text("sh -c 'echo job-$GIVEN; read line'; echo idle-$GIVEN\n".into());
+    shows(&session, "job-yes").await;
+    assert!(session.has_foreground_job());
+    session.type_text("\n".into());
+    shows(&session, "idle-yes").await;
+    assert!(!session.has_foreground_job());
+    session.process().end(pending()).await;
+}

@@ -5,6 +5,7 @@ use iced::keyboard::Key;
 use iced::keyboard::key::Named;
 use iced::widget::text_editor::{Action, Binding, Content, Edit, KeyPress, Status};
 
+use super::undo::Direction;
 use super::{Message, Request};
 use crate::agent::images::Message::{PasteBegan, PasteEnded};
 
@@ -12,9 +13,18 @@ use crate::agent::images::Message::{PasteBegan, PasteEnded};
 const PASTE_LINES_MAX: usize = 200;
 
 pub fn binding(press: KeyPress) -> Option<Binding<Message>> {
-    let is_enter = press.key == Key::Named(Named::Enter) && matches!(press.status, Status::Focused { .. });
-    if is_enter && !press.modifiers.shift() {
-        return Some(Binding::Custom(Message::Asked(Request::Send)));
+    let Status::Focused { .. } = press.status else { return None };
+    let held = press.modifiers;
+    // Windows reports AltGr as Ctrl with Alt.
+    let own = match press.key.to_latin(press.physical_key).filter(|_| held.command() && !held.alt()) {
+        Some('z' | 'Z') if !held.shift() => Some(Message::Stepped(Direction::Back)),
+        Some('z' | 'Z' | 'y' | 'Y') => Some(Message::Stepped(Direction::Forward)),
+        _ => {
+            (press.key == Key::Named(Named::Enter) && !held.shift()).then_some(Message::Asked(Request::Send))
+        }
+    };
+    if let Some(message) = own {
+        return Some(Binding::Custom(message));
     }
     let around = |message| Binding::Custom(Message::Images(message));
     Some(match Binding::from_key_press(press)? {
@@ -26,6 +36,7 @@ pub fn binding(press: KeyPress) -> Option<Binding<Message>> {
 /// Keeps the same `Content`, since a new one would shape every line and not just those in view.
 pub fn replace(content: &mut Content, text: &str) {
     content.perform(Action::SelectAll);
+    content.perform(Action::Edit(Edit::Delete));
     insert(content, text);
 }
 

@@ -8,6 +8,7 @@ mod destination;
 mod field;
 mod slash;
 mod status;
+mod undo;
 mod view;
 
 use std::ops::Range;
@@ -27,6 +28,7 @@ pub use choices::Menu;
 pub use destination::{Activity, Attempt, Connection, Destination, Obstacle};
 use slash::Slash;
 use status::Setup;
+use undo::{Direction, Undo};
 
 use super::images::{self, Tray};
 
@@ -34,8 +36,11 @@ pub struct Composer {
     /// Of the message field, or of what a status card puts in its place.
     id: Id,
     content: text_editor::Content,
+    undo: Undo,
     /// All of the draft but its text.
     attached: Draft,
+    /// It is Inline Assist's own, and not the panel's holding a prompt that came back from there.
+    is_inline_assist: bool,
     pub tray: Tray,
     /// The offers of context that the user has turned down.
     declined: Offer,
@@ -58,10 +63,12 @@ pub struct Offer {
 #[derive(Clone)]
 pub enum Message {
     Edited(text_editor::Action),
+    Stepped(Direction),
     NoteDeclined(NotePath),
     SelectionDeclined(Range<usize>),
     NoteRemoved(String),
     SelectionRemoved,
+    ScopeRemoved,
     MenuOpened(Menu),
     MenuClosed,
     Highlighted(usize),
@@ -109,7 +116,9 @@ impl Composer {
         let mut composer = Self {
             id: Id::unique(),
             content: text_editor::Content::new(),
-            attached: Draft { inline: draft.inline, ..Draft::default() },
+            undo: Undo::default(),
+            attached: Draft::default(),
+            is_inline_assist: draft.inline,
             tray: Tray::default(),
             declined: Offer::default(),
             menu: None,
@@ -151,6 +160,9 @@ impl Composer {
 
     /// The part of an offer that would be sent.
     pub fn accepted(&self, offer: &Offer) -> Offer {
+        if self.attached.inline {
+            return Offer::default();
+        }
         let is_attached = |note: &NotePath| self.attached.notes.iter().any(|path| path == note.as_str());
         let note = offer.note.clone().filter(|note| offer.note != self.declined.note && !is_attached(note));
         let is_wanted = offer.selection != self.declined.selection && self.attached.selection.is_none();
@@ -166,18 +178,22 @@ impl Composer {
     }
 
     pub fn clear(&mut self) {
-        (self.content, self.attached, self.problem) = Default::default();
+        (self.content, self.undo, self.attached, self.problem) = Default::default();
     }
 
-    /// Puts back a draft that was not sent, ahead of whatever has been typed since.
+    /// Puts back a draft that was not sent, ahead of whatever has been typed since. One from Inline Assist
+    /// brings its selection and its narrow reach.
     pub fn restore(&mut self, draft: Draft) {
         let typed = self.content.text();
         if !typed.starts_with(&draft.text) {
             let gap = if typed.is_empty() { "" } else { "\n\n" };
             field::replace(&mut self.content, &format!("{}{gap}{typed}", draft.text));
+            self.undo = Undo::default();
         }
         draft.notes.into_iter().for_each(|path| self.attach(path));
-        self.attached.selection = self.attached.selection.take().or(draft.selection);
+        let own = self.attached.selection.take().filter(|_| !draft.inline);
+        self.attached.selection = own.or(draft.selection);
+        self.attached.inline |= draft.inline;
         let images = &mut self.attached.images;
         let returned: Vec<_> = draft.images.into_iter().filter(|image| !images.contains(image)).collect();
         images.extend(returned);
@@ -190,6 +206,7 @@ impl Composer {
     }
 
     pub fn insert(&mut self, text: &str) {
+        self.undo.begin_step(&self.content);
         self.problem = field::paste(&mut self.content, text).err();
     }
 
@@ -209,6 +226,15 @@ impl Composer {
             }
             Message::SelectionRemoved => {
                 self.attached.selection = None;
+                return Action::Edited;
+            }
+            Message::ScopeRemoved => {
+                // Selected text never gains the wider reach without being offered afresh.
+                (self.attached.inline, self.attached.selection) = (false, None);
+                return Action::Edited;
+            }
+            Message::Stepped(direction) => {
+                self.undo.step(&mut self.content, direction);
                 return Action::Edited;
             }
             Message::NoteDeclined(note) => self.declined.note = Some(note),
@@ -262,7 +288,7 @@ impl Composer {
             {
                 return Action::Ask(Request::AddContext { typed: true });
             }
-            action => self.content.perform(action),
+            action => self.undo.perform(&mut self.content, action),
         }
         if is_edit { Action::Edited } else { Action::Run(Task::none()) }
     }

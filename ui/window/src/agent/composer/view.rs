@@ -80,7 +80,9 @@ impl Composer {
     fn chips(&self, offer: &Offer) -> Element<'_, Message> {
         let Offer { note, selection } = self.accepted(offer);
         // Inline Assist is about its note and its selection, so those two stay.
-        let is_fixed = |index| self.attached.inline && index == 0;
+        let is_fixed = |index| self.is_inline_assist && index == 0;
+        let scope = (self.attached.inline && !self.is_inline_assist)
+            .then(|| Chip::new(Icon::Sparkles, "Only these notes").on_remove(Some(Message::ScopeRemoved)));
         let offered = note.map(|note| Chip::note(note.as_str()).on_remove(Some(Message::NoteDeclined(note))));
         let notes = self.attached.notes.iter().enumerate().map(|(index, path)| {
             Chip::note(path).on_remove((!is_fixed(index)).then(|| Message::NoteRemoved(path.clone())))
@@ -93,7 +95,7 @@ impl Composer {
         });
         let add = Chip::new(Icon::AtSign, "Add context")
             .on_press(Some(Message::Asked(Request::AddContext { typed: false })));
-        let chips = offered.into_iter().chain(notes).chain(selected).chain(kept).chain([add]);
+        let chips = scope.into_iter().chain(offered).chain(notes).chain(selected).chain(kept).chain([add]);
         widget::row(chips.map(Element::from)).spacing(space::TIGHT).wrap().into()
     }
 
@@ -150,7 +152,7 @@ impl Composer {
         });
         let can_send = self.can_send(destination);
         let name = if destination.activity == Activity::Idle { "Send" } else { "Queue as the next turn" };
-        let send = (stop.is_none() || (can_send && !self.attached.inline)).then(|| {
+        let send = (stop.is_none() || (can_send && !self.is_inline_assist)).then(|| {
             button::icon(Icon::ArrowUp, name)
                 .shortcut("Enter")
                 .filled()
