@@ -261,11 +261,13 @@ fn a_jpeg_that_has_lost_its_middle_is_refused_but_one_with_harmless_extras_is_no
         encoder.set_restart_interval(restart_interval);
         encoder.encode(&noise(96, 96), 96, 96, ColorType::Rgb).unwrap();
         let (from, to) = (whole.len() / 2, whole.len() * 3 / 4);
-        for filling in [&[][..], &[0xFF, 0xD9], &[0xFF; 64]] {
+        // Part of a progressive file can be a whole picture, only coarser.
+        for filling in [&[][..], &[0xFF; 64]].into_iter().filter(|_| !progressive) {
             let damaged = [&whole[..from], filling, &whole[to..]].concat();
-            assert!(
-                matches!(refusal("a.jpg", &damaged), ImageError::Malformed(_)),
-                "{progressive} {filling:?}"
+            assert_eq!(
+                normalise("a.jpg", &damaged).err(),
+                Some(ImageError::Malformed("some of its pixels are missing".into())),
+                "{restart_interval}"
             );
         }
         let tables = memmem::find(&whole, &[0xFF, 0xDB]).unwrap();

@@ -293,7 +293,7 @@ async fn of_two_prompts_queued_in_one_breath_neither_is_lost() {
     desk.until(|desk| desk.shows("First")).await;
     say(&mut desk, "two");
     say(&mut desk, "three");
-    desk.until(|desk| desk.shows("Next")).await;
+    desk.until(|desk| desk.shows("three")).await;
     gate.open();
     desk.until(|desk| desk.shows("Second") && is_idle(desk)).await;
     converse(&mut desk, "!", "Third").await;
