@@ -238,7 +238,7 @@ async fn the_tool_is_withheld_and_refused_in_inline_assist() {
         Draft { text: "Do it".into(), notes: vec!["Plan.md".into()], inline: true, ..Draft::default() };
     rig.engine.send(Ask { draft, ..rig.ask("") }).await.unwrap();
     rig.ended().await;
-    assert!(!rig.provider.requests()[0].tool_names().iter().any(|name| *name == TOOL));
+    assert!(!rig.provider.requests()[0].tool_names().contains(&TOOL));
     assert!(told(&rig.provider).contains("cannot be proposed here"));
     assert!(rig.engine.overview().inbox.all().is_empty());
 }

@@ -70,7 +70,7 @@ pub enum Surface {
 #[derive(Clone)]
 pub enum Message {
     Command(InAssistant),
-    Overview(Overview),
+    Overview(Box<Overview>),
     Transcript(Box<Transcript>),
     Reader(transcript::Message),
     Composer(Surface, composer::Message),
@@ -172,7 +172,7 @@ impl Agent {
             Message::HandedOver(id) => return Action::Review(id),
             Message::Failed(problem) => return Action::Problem(problem),
             Message::Transcript(transcript) => self.show_transcript(*transcript, workspace),
-            Message::Overview(overview) => self.show_overview(overview),
+            Message::Overview(overview) => self.show_overview(*overview),
             Message::Dialog(message) => self.update_dialog(message, workspace),
             Message::Submit(surface, draft) => self.submit(surface, draft),
             Message::Resubmit(turn) => self.resubmit(turn),

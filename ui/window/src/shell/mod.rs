@@ -91,7 +91,7 @@ pub enum Screen {
 #[derive(Clone)]
 pub enum Message {
     Command(Command),
-    Overview(Overview),
+    Overview(Box<Overview>),
     /// With the note to show first, if the vault has no tabs to bring back.
     VaultOpened(Result<(Vault, Option<NotePath>), String>),
     Welcome(welcome::Message),
@@ -164,7 +164,15 @@ impl Shell {
             None => shell.show_welcome(None),
         };
         let (commands, failures) = (shell.follow_commands(), shell.follow_failures());
-        (shell, Task::batch([start, commands, failures, Task::run(changes, Message::Overview)]))
+        (
+            shell,
+            Task::batch([
+                start,
+                commands,
+                failures,
+                Task::run(changes, |overview| Message::Overview(Box::new(overview))),
+            ]),
+        )
     }
 
     pub fn update(&mut self, message: Message) -> Task<Message> {
@@ -228,12 +236,12 @@ impl Shell {
             }
             Message::Overview(overview) => {
                 self.damage_dismissed &= overview.damage == self.overview.damage;
-                let before = std::mem::replace(&mut self.overview, overview);
+                let before = std::mem::replace(&mut self.overview, *overview);
                 self.dock_new_commands(&before.inbox);
                 let settings = self.refresh_settings(&before);
                 self.refresh_workflows(&before);
                 let inbox = self.overview.inbox.clone();
-                let agent = self.update_agent(agent::Message::Overview(self.overview.clone()));
+                let agent = self.update_agent(agent::Message::Overview(Box::new(self.overview.clone())));
                 return Task::batch([
                     agent,
                     settings,

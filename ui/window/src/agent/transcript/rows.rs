@@ -24,10 +24,13 @@ pub struct Entry {
     opened: BTreeSet<usize>,
     rows: OnceCell<Vec<Row>>,
     documents: RefCell<HashMap<Piece, Document>>,
-    /// For each part, with the call that they were computed from.
-    changes: RefCell<HashMap<usize, (Arc<OwnCall>, Arc<Changes>)>>,
+    /// For each part.
+    changes: RefCell<HashMap<usize, Computed>>,
     pub height_guess: f32,
 }
+
+/// A call's changes, with the call that they were computed from.
+type Computed = (Arc<OwnCall>, Arc<Changes>);
 
 pub enum Row {
     Line(Arc<Line>, Speaker),

@@ -90,7 +90,7 @@ impl Form {
             Message::Remove => self.is_removing = true,
             Message::Save => {
                 let secret = (!self.secret.is_empty()).then(|| self.secret.clone().into());
-                return Some(Request::Save(self.edited(), secret));
+                return Some(Request::Save(Box::new(self.edited()), secret));
             }
         }
         None

@@ -86,7 +86,7 @@ pub enum Action {
 pub enum Request {
     Choose(Chosen),
     NewAction,
-    Save(CustomAction, Option<SecretString>),
+    Save(Box<CustomAction>, Option<SecretString>),
     Remove(String),
     Check,
     Connect(Option<PathBuf>),
