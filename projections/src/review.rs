@@ -284,6 +284,12 @@ impl Inbox {
         accepted.filter(|review| review.kind() == Kind::Terminal)
     }
 
+    /// The Action steps whose approval has lately lapsed with nobody looking, as at a restart.
+    pub fn lapsed_steps(&self) -> impl Iterator<Item = &Arc<ReviewView>> {
+        let lapsed = self.reviews.iter().filter(|review| matches!(review.status(), Status::Lapsed(_)));
+        lapsed.filter(|review| matches!(review.kind(), Kind::Action | Kind::Gmail))
+    }
+
     /// What is pending, being carried out, or of unknown outcome.
     pub fn unsettled(&self) -> impl Iterator<Item = &Arc<ReviewView>> {
         self.reviews.iter().filter(|review| !review.status().is_settled())

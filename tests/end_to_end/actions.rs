@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
+#[cfg(unix)]
+use daybook_connectors::action::Call;
 use daybook_engine::{CrashPoint, CustomAction, Invocation, StartRun};
 use daybook_model::approval::{Lapse, Status};
 use daybook_model::run::{Mode, Outcome};
@@ -173,4 +175,56 @@ fn actions_are_added_listed_and_removed_at_the_command_line() {
     assert_eq!(desk.json(&["action", "list"]), json!([added]));
     desk.run(&["action", "remove", "Post"]).exits(0);
     desk.run(&["action", "remove", "Post"]).fails_with("no action");
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn stop_ends_a_running_program_and_its_outcome_is_unknown() {
+    let rig = Rig::new().await;
+    let arguments = vec!["-c".into(), "touch began; sleep 600".into()];
+    let invocation = Invocation::Program { program: "sh".into(), arguments };
+    let action = CustomAction { name: "Slow".into(), ..rig.engine.new_action(invocation) };
+    rig.engine.save_action(action.clone(), None).await.unwrap();
+    let (run, id) = rig.reach_gate(using(&rig, &action)).await;
+    let stopped = async {
+        while !rig.vault.root().join("began").exists() {
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        }
+        rig.engine.stop_run(run).await.unwrap();
+    };
+    let (review, ()) = tokio::join!(rig.engine.accept(id, vec![]), crate::support::patiently(stopped));
+    let review = review.unwrap();
+    assert_eq!(
+        (review.status(), review.problem.as_deref()),
+        (Status::OutcomeUnknown, Some("It was stopped before it had finished."))
+    );
+    assert_eq!(rig.advance_to_end(run).await.outcome(), Some(Outcome::Stopped));
+}
+
+#[cfg(unix)]
+#[test]
+fn with_no_window_and_no_terminal_an_action_lapses_at_once_and_says_so() {
+    let desk = Desk::new();
+    let added = desk.run(&["action", "add", "Mark", "--json", "--", "true"]).exits(0).json();
+    let file = format!(
+        "name = 'Marker'\n[[step]]\nid = 'goal'\nkind = 'goal'\ntext = 'Go'\n\
+         [[step]]\nid = 'act'\nkind = 'action'\nafter = ['goal']\ntarget = {}",
+        added["target"]
+    );
+    desk.write("act.toml", file);
+    let ran = desk.run(&["workflow", "step", "--vault", "vault", "vault/act.toml"]);
+    assert!(!ran.fails_with("lapsed without running").stderr.contains("daybook approve"));
+    assert_eq!(desk.json(&["pending"]), json!([]));
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_program_is_not_given_the_variables_that_are_withheld() {
+    let rig = Rig::new().await;
+    let invocation = Invocation::Program { program: "/usr/bin/env".into(), arguments: Vec::new() };
+    let action = &rig.engine.new_action(invocation);
+    let is_withheld = |name: &str| name != "PATH";
+    let call = Call { action, secret: None, payload: "", folder: rig.vault.root(), is_withheld };
+    let finished = call.make(&Default::default(), &Default::default(), std::future::pending()).await.unwrap();
+    assert_eq!(finished.output, format!("PATH={}\n", std::env::var("PATH").unwrap()));
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use daybook_connectors::Keychain;
-use daybook_engine::{Readiness, StartRun};
+use daybook_engine::{CrashPoint, Readiness, StartRun};
 use daybook_model::ApprovalId;
 use daybook_model::approval::{Lapse, Status};
 use daybook_model::attempt::Attempt;
@@ -147,6 +147,34 @@ async fn after_a_refusal_the_batch_goes_on_from_there_and_after_silence_it_does_
     assert_eq!(rig.advance_to_end(run).await.outcome(), Some(Outcome::Failed));
     rig.engine.resolve(id).await.unwrap();
     assert_eq!(numbers(&google), "12");
+}
+
+#[tokio::test]
+async fn stop_lets_the_request_that_has_left_finish_and_withdraws_the_rest() {
+    let (mut rig, google) = connected().await;
+    let (answered, go_on) = (CancellationToken::new(), CancellationToken::new());
+    let tokens = (answered.clone(), go_on.clone());
+    rig.world.crash = Some(Arc::new(move |point| {
+        let (answered, go_on) = tokens.clone();
+        async move {
+            if point == CrashPoint::AfterDispatch {
+                answered.cancel();
+                go_on.cancelled().await;
+            }
+        }
+        .boxed()
+    }));
+    rig.restart().await;
+    let (run, id) = rig.reach_gate(batch_of(&rig, 3)).await;
+    let stopped = async {
+        answered.cancelled().await;
+        rig.engine.stop_run(run).await.unwrap();
+        go_on.cancel();
+    };
+    let (accepted, ()) = tokio::join!(rig.engine.accept(id, vec![]), stopped);
+    accepted.unwrap();
+    assert_eq!(rig.advance_to_end(run).await.outcome(), Some(Outcome::Stopped));
+    assert_eq!((status(&rig, id).await, numbers(&google).as_str()), (Status::Withdrawn, "1"));
 }
 
 #[tokio::test]

@@ -1,6 +1,7 @@
 //! Workflows: their runs, the notes they write, and the command line.
 
 mod commands;
+mod fetching;
 mod runs;
 mod writing;
 

@@ -34,14 +34,25 @@ pub struct Call<'a> {
     pub payload: &'a str,
     /// Where a program runs.
     pub folder: &'a Path,
+    /// Picks the variables of Daybook's environment that a program is not given.
+    pub is_withheld: fn(&str) -> bool,
 }
 
 impl Call<'_> {
-    /// Tries exactly once.
-    pub async fn make(&self, network: &Network, transport: &Transport) -> Result<Finished, Failure> {
+    /// Tries exactly once, and gives up as soon as `stop` is ready.
+    pub async fn make(
+        &self,
+        network: &Network,
+        transport: &Transport,
+        stop: impl Future<Output = ()>,
+    ) -> Result<Finished, Failure> {
         match &self.action.invocation {
-            Invocation::Request { url, .. } => self.request(url, network, transport).await,
-            Invocation::Program { program, arguments } => program::run(self, program, arguments).await,
+            Invocation::Request { url, .. } => tokio::select! {
+                biased;
+                answered = self.request(url, network, transport) => answered,
+                () = stop => Err(Failure::Unknown("It was stopped before an answer came.".into())),
+            },
+            Invocation::Program { program, arguments } => program::run(self, program, arguments, stop).await,
         }
     }
 
@@ -65,7 +76,7 @@ impl Call<'_> {
         Ok(Finished { ending, output: self.shown(&read_body(response, OUTPUT_BYTES_MAX).await?) })
     }
 
-    /// Output goes on to other steps and to models, so an echoed secret is taken out.
+    /// Output is shown and printed, so an echoed secret is taken out.
     fn shown(&self, output: &Body) -> String {
         let mut text = String::from_utf8_lossy(&output.bytes).into_owned();
         if let Some(secret) = &self.secret {

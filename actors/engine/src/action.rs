@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use daybook_backends::routes::ProviderVariables;
 use daybook_connectors::Failure;
 use daybook_connectors::action::{Call, CustomAction, Finished, Invocation};
 use daybook_model::action::{ActionEffect, ActionUse, Command};
@@ -11,10 +12,12 @@ use daybook_model::approval::{self, Approval, Subject};
 use daybook_model::{ApprovalId, Content, Origin, Who};
 use daybook_notes::Vault;
 use daybook_projections::ReviewView;
+use futures_util::FutureExt;
 use parking_lot::Mutex;
 use secrecy::{ExposeSecret, SecretString};
 use uuid::Uuid;
 
+use crate::terminal::Stops;
 use crate::{CrashPoint, Engine, Error, Result, Settings};
 
 const SECTION: &str = "custom_actions";
@@ -140,7 +143,7 @@ impl Engine {
         Ok(id)
     }
 
-    pub(crate) async fn use_action(self, review: Arc<ReviewView>) -> Result<()> {
+    pub(crate) async fn use_action(self, review: Arc<ReviewView>, stops: Stops) -> Result<()> {
         let (id, origin) = (review.id, Self::caused(Who::Effect, review.position));
         let (prepared, secret) = match self.blocking(move |engine| engine.ready_action(id)).await {
             Ok(ready) => ready,
@@ -149,9 +152,13 @@ impl Engine {
         // Saved first: after a crash, this needs review, not a second try.
         self.execute::<ActionEffect>(origin, id, [Command::Start]).await?;
         self.crash_point(CrashPoint::BeforeDispatch).await;
-        let call =
-            Call { action: &prepared.action, secret, payload: &prepared.payload, folder: &prepared.folder };
-        let outcome = call.make(&self.core.network, &self.transport()).await;
+        let PreparedAction { action, payload, folder, .. } = &*prepared;
+        let call = Call { action, secret, payload, folder, is_withheld: ProviderVariables::is_secret };
+        let stopped = || self.stopped(&review, stops.clone()).map(drop);
+        let outcome = match stopped().now_or_never() {
+            Some(()) => Err(Failure::NothingHappened("It was stopped before it started.".into())),
+            None => call.make(&self.core.network, &self.transport(), stopped()).await,
+        };
         self.crash_point(CrashPoint::AfterDispatch).await;
 
         let (verdict, report) = match outcome {

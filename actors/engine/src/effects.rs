@@ -20,8 +20,8 @@ pub(crate) fn start(engine: &Engine, event: &Recorded) {
             match review.kind() {
                 Kind::NoteEdit => engine.spawn(engine.clone().write_note(review)),
                 Kind::Terminal => engine.start_command(review),
-                Kind::Action => engine.spawn(engine.clone().use_action(review)),
-                Kind::Gmail => engine.spawn(engine.clone().create_drafts(review)),
+                Kind::Action => engine.spawn(engine.clone().use_action(review, engine.stops_of(id))),
+                Kind::Gmail => engine.spawn(engine.clone().create_drafts(review, engine.stops_of(id))),
                 // The turn that waits on it tells its agent.
                 Kind::Permission => {}
             }

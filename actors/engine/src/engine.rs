@@ -1,7 +1,7 @@
 //! The handle: starting, closing, and the little that every part of the engine needs.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use daybook_backends::routes::Router;
 use daybook_connectors::agent::Launcher;
@@ -63,6 +63,8 @@ pub(crate) struct Core {
     /// Held from reading the settings until their new version is durable.
     pub configuring: tokio::sync::Mutex<()>,
     pub closing: CancellationToken,
+    /// What kind of process took the profile to share it.
+    pub owner: OnceLock<Channel>,
     pub refusing_guests: CancellationToken,
     pub guests: TaskTracker,
     pub work: TaskTracker,
@@ -104,6 +106,7 @@ impl Engine {
             configuring: Default::default(),
             refusing_guests: closing.child_token(),
             closing,
+            owner: OnceLock::new(),
             guests: TaskTracker::new(),
             work: TaskTracker::new(),
             runtime: Handle::current(),

@@ -106,6 +106,10 @@ impl Engine {
         }
     }
 
+    pub(crate) fn is_run_stopping(&self, id: RunId) -> bool {
+        self.core.feeds.workflows.borrow().run(id).is_some_and(|run| run.is_busy && run.state.is_stopping())
+    }
+
     /// Forgets the outputs of a run that is over. One that is still busy is left alone.
     pub fn hide_run(&self, id: RunId) {
         self.core

@@ -35,11 +35,17 @@ impl Engine {
     /// another process holds it.
     pub async fn own(profile: &Path, channel: Channel, host: Host) -> Result<Self> {
         let engine = Self::open(profile, World::default()).await?.via(channel);
+        engine.core.owner.get_or_init(|| channel);
         // On a full disk the owner can still read and retry; guests are told that it does not answer.
         if let Err(error) = engine.listen(profile, host) {
             tracing::warn!(cause = %error.kind(), "the local socket could not be opened");
         }
         Ok(engine)
+    }
+
+    /// Whether this process ends with the commands that it serves, and takes what is only in memory along.
+    pub(crate) fn ends_with_commands(&self) -> bool {
+        self.core.owner.get().is_some_and(|owner| *owner != Channel::Window)
     }
 
     fn listen(&self, profile: &Path, host: Host) -> io::Result<()> {

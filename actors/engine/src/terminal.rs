@@ -25,6 +25,9 @@ pub struct CommandTerminal {
 
 type CommandOutput = (Arc<ShellCommand>, Output);
 
+/// Why an accepted command, action or Gmail batch is to end, once there is a reason.
+pub(crate) type Stops = watch::Receiver<Option<Stop>>;
+
 /// Whose commands a command line is waiting on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audience {
@@ -67,7 +70,17 @@ impl Engine {
         receiver
     }
 
-    /// Ends a command if it is running. The first reason is the one recorded, unless force follows.
+    /// From the moment that this returns, [`Self::stop_command`] reaches whoever holds the result.
+    pub(crate) fn stops_of(&self, id: ApprovalId) -> Stops {
+        let (sender, stops) = watch::channel(None);
+        let mut all = self.core.terminals.stops.lock();
+        all.retain(|_, sender| !sender.is_closed());
+        all.insert(id, sender);
+        stops
+    }
+
+    /// Ends a command or an action if it is running, and a Gmail batch before its next draft. The first reason
+    /// is the one recorded, unless force follows.
     pub fn stop_command(&self, id: ApprovalId, reason: Stop) {
         if let Some(stop) = self.core.terminals.stops.lock().get(&id) {
             stop.send_modify(|stop| *stop = stop.filter(|_| reason != Stop::Forced).or(Some(reason)));

@@ -49,6 +49,8 @@ pub enum Lapse {
     Superseded,
     /// The agent that asked is no longer waiting for the answer.
     Abandoned,
+    /// Nobody was there to decide, and the process that held what it needed was about to go.
+    Unattended,
 }
 
 /// What is left of a note edit when some of its changes are skipped.
@@ -244,6 +246,10 @@ impl Status {
             Self::Reviewed => "had an unknown outcome, and was reviewed",
             Self::Lapsed(Lapse::Closed) => "lapsed when Daybook closed",
             Self::Lapsed(Lapse::Abandoned) => "lapsed, because the agent stopped waiting",
+            Self::Lapsed(Lapse::Unattended) => {
+                "lapsed without running, because its text is never stored and nobody approved it at once. \
+                 Run this again at a terminal, or while Daybook's window is open"
+            }
             Self::Lapsed(Lapse::Expired) => "lapsed, because it was not approved in time",
             Self::Lapsed(Lapse::Superseded) => "lapsed, because too many newer ones are waiting",
         }

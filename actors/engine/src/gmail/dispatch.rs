@@ -9,12 +9,14 @@ use daybook_model::Who;
 use daybook_model::approval::{self, Approval};
 use daybook_model::gmail::{Command, GmailEffect, Receipt};
 use daybook_projections::ReviewView;
+use futures_util::FutureExt;
 
+use crate::terminal::Stops;
 use crate::{CrashPoint, Engine, Error, Result};
 
 impl Engine {
     /// Stops at the first draft that is not created. After a refusal, approving again goes on from there.
-    pub(crate) async fn create_drafts(self, review: Arc<ReviewView>) -> Result<()> {
+    pub(crate) async fn create_drafts(self, review: Arc<ReviewView>, stops: Stops) -> Result<()> {
         let (id, origin) = (review.id, Self::caused(Who::Effect, review.position));
         let ready = async {
             let batch = self.gmail_batch(id).await?;
@@ -26,8 +28,9 @@ impl Engine {
             Err(error) => return self.reopen(id, error, origin).await,
         };
         for (index, message) in messages.iter().enumerate().skip(review.gmail_effect.created()) {
-            if self.core.closing.is_cancelled() {
-                return self.reopen(id, "Daybook closed before it had finished.", origin).await;
+            // A request that has left is waited for, since only its answer tells whether there is a draft.
+            if self.stopped(&review, stops.clone()).now_or_never().is_some() {
+                return self.reopen(id, "It was stopped before it had finished.", origin).await;
             }
             // Saved first: after a crash, this draft needs review, not a second request.
             self.execute::<GmailEffect>(origin, id, [Command::Dispatch(index)]).await?;

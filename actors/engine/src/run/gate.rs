@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use daybook_model::approval::{Approval, Caller, Command, Status};
+use daybook_model::approval::{Approval, Caller, Command, Kind, Lapse, Status};
 use daybook_model::profile::Policy;
 use daybook_model::run::{StepFailure, StepOutcome};
 use daybook_model::terminal_command::Stop;
@@ -10,8 +10,15 @@ use daybook_model::{ApprovalId, Origin};
 use daybook_projections::ReviewView;
 
 use super::step::{Context, Ending};
-use crate::Result;
 use crate::approval::Proposed;
+use crate::{Engine, Result};
+
+impl Engine {
+    /// Whether a proposal can be left for later. An action's text is only in this process's memory.
+    pub fn can_wait(&self, review: &ReviewView) -> bool {
+        review.kind() != Kind::Action || !self.ends_with_commands()
+    }
+}
 
 impl Context {
     pub async fn propose_command(&self, step: usize, command: &str, origin: Origin) -> Ending {
@@ -53,12 +60,17 @@ impl Context {
             review = engine.review_when(id, is_over) => return review,
             () = engine.core.closing.cancelled() => Command::Detach,
             () = self.stop.cancelled() => Command::Withdraw,
-            () = self.start.unattended.cancelled() => Command::Detach,
+            () = self.start.unattended.cancelled() => {
+                if engine.can_wait(&*engine.review(id).await?) { Command::Detach } else { Command::Lapse(Lapse::Unattended) }
+            }
         };
         let is_stopped = matches!(command, Command::Withdraw);
         engine.execute::<Approval>(origin, id, [command]).await?;
         if is_stopped {
             engine.stop_command(id, Stop::Asked);
+            // What was under way may come back pending, with a part of it or all of it left to do.
+            engine.carried_out(id).await?;
+            engine.execute::<Approval>(origin, id, [Command::Withdraw]).await?;
         }
         engine.carried_out(id).await
     }

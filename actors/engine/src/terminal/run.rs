@@ -5,23 +5,19 @@ use std::sync::Arc;
 
 use daybook_backends::routes::ProviderVariables;
 use daybook_connectors::terminal::{Exit, Process, Program, Session};
-use daybook_model::approval::{self, Approval};
+use daybook_model::approval::{self, Approval, Caller};
 use daybook_model::terminal_command::{Command, Ending, ShellCommand, Stop, TerminalCommand};
 use daybook_model::{ApprovalId, Channel, Origin, Who};
 use daybook_projections::ReviewView;
 use futures_util::FutureExt;
-use tokio::sync::watch;
 
-use super::{Audience, CommandTerminal};
+use super::{Audience, CommandTerminal, Stops};
 use crate::{CrashPoint, Engine, Error, Result};
-
-type Stops = watch::Receiver<Option<Stop>>;
 
 impl Engine {
     /// It can be stopped from the moment that this returns.
     pub(crate) fn start_command(&self, review: Arc<ReviewView>) {
-        let (sender, stops) = watch::channel(None);
-        self.core.terminals.stops.lock().insert(review.id, sender);
+        let stops = self.stops_of(review.id);
         self.spawn(self.clone().run_command(review, stops));
     }
 
@@ -66,7 +62,6 @@ impl Engine {
         verdict: Vec<approval::Command>,
         report: Option<Command>,
     ) -> Result<()> {
-        self.core.terminals.stops.lock().remove(&id);
         let mut transaction = self.transaction(origin);
         transaction.decide::<Approval>(id, verdict).await?;
         transaction.decide::<TerminalCommand>(id, Vec::from_iter(report)).await?;
@@ -132,15 +127,21 @@ impl Engine {
         is_gone.then_some(Ending::Stopped(forced.unwrap_or(reason)))
     }
 
-    /// Waits for a reason to end the command.
-    async fn stopped(&self, review: &ReviewView, mut stops: Stops) -> Stop {
+    /// Waits for a reason to end what was accepted.
+    pub(crate) async fn stopped(&self, review: &ReviewView, mut stops: Stops) -> Stop {
         let turn_stopped =
             review.subject.caller.turn().and_then(|turn| self.core.turns.stop_of(turn)).unwrap_or_default();
+        let is_run_stopping = match review.subject.caller {
+            Caller::Run { run } => self.is_run_stopping(run),
+            _ => false,
+        };
         tokio::select! {
             biased;
             Ok(Some(reason)) = stops.wait_for(Option::is_some).map(|stop| stop.map(|stop| *stop)) => reason,
             () = self.core.closing.cancelled() => Stop::AppClosed,
             () = turn_stopped.cancelled() => Stop::Asked,
+            // Its gate passes a run's Stop on, but nothing may start in the moment before that.
+            () = async {}, if is_run_stopping => Stop::Asked,
         }
     }
 }

@@ -20,6 +20,9 @@ pub async fn pending(engine: &Engine, console: &Console) {
         objects.push(object);
         texts.push(text);
     }
+    for lapsed in engine.overview().inbox.lapsed_steps() {
+        console.progress(format!("{}: {}.\n", lapsed.id, lapsed.account()));
+    }
     console.result(
         || objects.into(),
         || if texts.is_empty() { "Nothing is waiting for you.\n".into() } else { texts.join("\n") },
@@ -69,7 +72,8 @@ pub async fn ask_about(engine: &Engine, id: ApprovalId, console: &Console) -> an
     let question = match review.kind() {
         Kind::NoteEdit => "Accept this edit? [y]es, [n]o, [l]ater:",
         Kind::Terminal => "Run this command? [y]es, [n]o, [l]ater:",
-        Kind::Action => "Use this action? [y]es, [n]o, [l]ater:",
+        Kind::Action if engine.can_wait(&review) => "Use this action? [y]es, [n]o, [l]ater:",
+        Kind::Action => "Use this action? [y]es, [n]o:",
         Kind::Gmail => "Create this in Gmail? [y]es, [n]o, [l]ater:",
         Kind::Permission => "Allow this once? [y]es, [n]o:",
     };

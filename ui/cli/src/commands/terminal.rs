@@ -11,7 +11,7 @@ use daybook_projections::ReviewView;
 use crate::console::Console;
 use crate::render::{self, Paint};
 
-/// Accepts a proposal and waits for it. If it is a command, what it prints is shown and Ctrl+C stops it.
+/// Accepts a proposal and waits for it. What a command prints is shown, and Ctrl+C stops what is under way.
 pub async fn accept(
     engine: &Engine,
     id: ApprovalId,
@@ -31,6 +31,10 @@ pub async fn accept(
                 show(output, console, is_result, async {}).await;
             }
             review
+        }
+        () = console.interrupted.cancelled() => {
+            engine.stop_command(id, Stop::Asked);
+            accepted.await
         }
     }
 }

@@ -37,6 +37,8 @@ impl Shell {
         let engine = self.engine.clone();
         let shown = self.actions.review(id).map(Outer::Actions);
         self.last_reviewed = Some(id);
+        self.seen_lapsed
+            .extend(self.overview.inbox.lapsed_steps().map(|review| review.id).find(|lapsed| *lapsed == id));
         if self.overview.inbox.get(id).is_some_and(|review| review.kind() == Kind::Action) {
             let preview = Preview::Action(engine.prepared_action(id));
             return Task::batch([shown, self.update_actions(Message::Previewed(id, preview))]);
@@ -71,9 +73,12 @@ impl Shell {
         }
     }
 
+    /// Those that need a decision, and then those that lapsed unseen.
     pub(super) fn waiting_actions(&self) -> Vec<&ReviewView> {
         let waiting = self.overview.inbox.unsettled().filter(|review| review.needs_person());
-        waiting.map(|review| &**review).filter(|review| actions::is_outside(review)).collect()
+        let lapsed =
+            self.overview.inbox.lapsed_steps().filter(|review| !self.seen_lapsed.contains(&review.id));
+        waiting.filter(|review| actions::is_outside(review)).chain(lapsed).map(|review| &**review).collect()
     }
 
     pub(super) fn actions_reminder(&self) -> Option<Element<'_, Outer>> {

@@ -1,6 +1,7 @@
 //! The close barrier: neither the window nor the vault goes while that would lose something unasked.
 
 use daybook_look::{button, label};
+use daybook_model::approval::Status;
 use daybook_notes::open_note::Saving;
 use iced::widget::operation;
 use iced::{Element, Task};
@@ -8,6 +9,7 @@ use iced::{Element, Task};
 use super::{Screen, Shell};
 use crate::agent::Agent;
 use crate::dialog;
+use crate::workflows::actions::is_outside;
 
 pub struct Leaving {
     to: Destination,
@@ -93,6 +95,9 @@ impl Shell {
         let overview = self.engine.overview();
         let is_sending = self.agent.as_ref().is_some_and(Agent::is_sending);
         let exits = leaving.to == Destination::Exit;
+        // An approval can outlive its run.
+        let is_acting = (overview.inbox.unsettled())
+            .any(|review| is_outside(review) && matches!(review.status(), Status::Accepted { .. }));
         let obstacle = [
             (Obstacle::LogUnsaved, exits && !leaving.discarding && overview.unsaved.is_some()),
             (Obstacle::Saving, !leaving.discarding && (saving == Saving::Underway || is_sending)),
@@ -104,7 +109,10 @@ impl Shell {
             ),
             (Obstacle::JobRunning, exits && !leaving.stopping && self.right.terminals.has_job()),
             (Obstacle::TurnRunning, exits && !leaving.stopping && !overview.running.is_empty()),
-            (Obstacle::WorkflowRunning, exits && !leaving.stopping && !overview.runs.is_empty()),
+            (
+                Obstacle::WorkflowRunning,
+                exits && !leaving.stopping && (is_acting || !overview.runs.is_empty()),
+            ),
         ];
         let Some((obstacle, _)) = obstacle.into_iter().find(|(_, stands)| *stands) else {
             self.leaving = None;

@@ -65,6 +65,8 @@ pub struct Shell {
     settings: Settings,
     actions: Actions,
     last_reviewed: Option<ApprovalId>,
+    /// The lapsed approvals that the user has had a look at.
+    seen_lapsed: Vec<ApprovalId>,
     /// Dropping it abandons a Gmail sign-in, and closes its port.
     signing_in: Option<iced::task::Handle>,
     workflows: Workflows,
@@ -149,6 +151,7 @@ impl Shell {
             settings: Settings::default(),
             actions: Actions::default(),
             last_reviewed: None,
+            seen_lapsed: Vec::new(),
             signing_in: None,
             looking_at_models: None,
             workflows: Workflows::default(),

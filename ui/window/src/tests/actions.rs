@@ -1,4 +1,6 @@
+use daybook_engine::{CustomAction, Invocation};
 use daybook_scenario::ScriptedGoogle;
+use daybook_workflow::Mode;
 use iced::keyboard::key::Named;
 
 use super::desk::Desk;
@@ -98,4 +100,30 @@ async fn a_new_action_becomes_the_target_and_is_unavailable_once_removed() {
     desk.click_last("Remove");
     desk.click_last("Remove for good");
     desk.until(|desk| desk.shows("Post (unavailable)")).await;
+}
+
+#[tokio::test]
+async fn an_action_that_was_waiting_is_shown_as_lapsed_after_a_restart() {
+    let mut desk = Desk::with(&[("Plan.md", "Mine\n")]).await;
+    let engine = desk.engine.clone();
+    let invocation = Invocation::Program { program: "wc".into(), arguments: Vec::new() };
+    let action = CustomAction { name: "Count".into(), ..engine.new_action(invocation) };
+    engine.save_action(action.clone(), None).await.unwrap();
+    let file = MAILER.replace("after =", &format!("target = '{}'\nafter =", action.id));
+    let shape = daybook_workflow::file::import(&file).unwrap().into();
+    let vault = engine.open_vault(desk.path("")).await.unwrap();
+    let start = engine.new_run(engine.new_workflow(), shape, vault, Mode::DryRun);
+    engine.start_run(start.clone()).await.unwrap();
+    for step in 0..2 {
+        engine.run_when(start.id, |run| run.next == Some(step)).await.unwrap();
+        engine.advance_run(start.id, step);
+    }
+    desk.until(|desk| desk.shows("action awaits your review")).await;
+
+    desk.restart().await;
+    desk.until(|desk| desk.shows("action lapsed when Daybook closed")).await;
+    desk.command(Command::Actions(InActions::Review));
+    desk.until(|desk| desk.shows("It did not run")).await;
+    desk.click_last("Close");
+    desk.until(|desk| !desk.shows("lapsed")).await;
 }

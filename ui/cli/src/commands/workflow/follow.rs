@@ -3,7 +3,7 @@
 use anyhow::anyhow;
 use daybook_engine::Engine;
 use daybook_model::RunId;
-use daybook_model::approval::Status;
+use daybook_model::approval::{Kind, Status};
 use daybook_model::run::{Mode, Outcome, StepOutcome};
 use daybook_projections::{RunView, StepState, StepView};
 use daybook_workflow::Step;
@@ -89,15 +89,24 @@ async fn conclude(engine: &Engine, run: &RunView, console: &Console) -> anyhow::
     );
     match pending {
         Some(id) => {
-            let (_, preview) = review::in_full(engine, &*engine.review(id).await?, console.paint).await;
-            console.progress(format!("\n{preview}"));
+            let review = engine.review(id).await?;
+            console.progress(format!("\n{}", review::in_full(engine, &review, console.paint).await.1));
             console.progress(format!("Decide with `daybook approve {id}` or `daybook reject {id}`.\n"));
+            if review.kind() == Kind::Action {
+                console.progress("It lapses when Daybook's window closes.\n");
+            }
         }
         None if exit == Exit::Failed => console.progress(render::error(&anyhow!(run.account()))),
         None if run.plan.mode == Mode::DryRun => {
             console.progress("This was a dry run: AI and Fetch were simulated, and no note was written.\n");
         }
         None => {}
+    }
+    let inbox = engine.overview().inbox;
+    let mut gates = run.steps.iter().filter_map(|step| inbox.get(step.approval?));
+    if let Some(unknown) = gates.find(|review| review.status() == Status::OutcomeUnknown) {
+        let (noun, id) = (unknown.kind().noun(), unknown.id);
+        console.progress(format!("Check whether the {noun} took effect, then run `daybook resolve {id}`.\n"));
     }
     Ok(exit)
 }

@@ -112,6 +112,7 @@ pub fn reminder<'a, Outer: Clone + 'a>(waiting: &[&ReviewView], open: Outer) -> 
         [one] if one.status() == Status::OutcomeUnknown => {
             format!("The outcome of a workflow's {} is unknown.", one.kind().noun())
         }
+        [one] if one.status().is_settled() => format!("A workflow's {} {}.", one.kind().noun(), one.fate()),
         [one] => format!("A workflow's {} awaits your review.", one.kind().noun()),
         many => format!("{} requests from workflows await your review.", many.len()),
     };
@@ -144,6 +145,9 @@ fn standing(review: &ReviewView) -> Option<(Tone, String)> {
         Status::OutcomeUnknown => unknown("Check whether it took effect."),
         _ if review.has_succeeded() => (Tone::Success, format!("{}.", review.account())),
         Status::Applied => (Tone::Danger, format!("{}.", review.account())),
+        Status::Lapsed(_) if review.kind() == Kind::Action => {
+            (Tone::Muted, format!("{}. It did not run. To use it, run the workflow again.", review.account()))
+        }
         _ => (Tone::Muted, format!("{}.", review.account())),
     })
 }
