@@ -102,7 +102,7 @@ impl Shell {
             }
             Request::Save(action, secret) => Task::future(async move {
                 Message::Saved(
-                    for_user(engine.save_action(action.clone(), secret).await).map(|()| Some(action)),
+                    for_user(engine.save_action((*action).clone(), secret).await).map(|()| Some(*action)),
                 )
             }),
             Request::Remove(id) => Task::future(async move {
