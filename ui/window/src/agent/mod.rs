@@ -82,7 +82,7 @@ pub enum Message {
     Submit(Surface, Draft),
     Resubmit(TurnId),
     /// With the prompt whose place in the queue it took.
-    Sent(Surface, Draft, Result<Option<Draft>, Error>),
+    Sent(Surface, Box<Draft>, Result<Option<Draft>, Error>),
     /// The engine has answered what a composer asked.
     Answered(Surface, Result<(), Error>),
     Resolved(routes::Outcome),
@@ -176,7 +176,7 @@ impl Agent {
             Message::Dialog(message) => self.update_dialog(message, workspace),
             Message::Submit(surface, draft) => self.submit(surface, draft),
             Message::Resubmit(turn) => self.resubmit(turn),
-            Message::Sent(surface, draft, outcome) => self.sent(surface, draft, outcome),
+            Message::Sent(surface, draft, outcome) => self.sent(surface, *draft, outcome),
             Message::Answered(surface, outcome) => self.answered(surface, outcome),
             Message::Resolved(outcome) => self.resolved(outcome),
             Message::DraftDue(id) => self.save_draft(id),

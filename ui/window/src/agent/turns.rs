@@ -53,7 +53,7 @@ impl Agent {
     pub(super) fn submit(&mut self, surface: Surface, draft: Draft) -> Task<Message> {
         let ask = Ask { from_composer: surface == Surface::Panel, ..self.ask(draft.clone()) };
         let engine = self.engine.clone();
-        Task::future(async move { Message::Sent(surface, draft, engine.send_or_queue(ask).await) })
+        Task::future(async move { Message::Sent(surface, Box::new(draft), engine.send_or_queue(ask).await) })
     }
 
     pub(super) fn resubmit(&self, turn: TurnId) -> Task<Message> {
