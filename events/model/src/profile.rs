@@ -129,7 +129,7 @@ impl Policy {
         match self {
             Self::Ask => "Every change waits for you.",
             Self::Auto => "Note edits are accepted without asking.",
-            Self::FullAuto => "Note edits and terminal commands are accepted without asking.",
+            Self::FullAuto => "Note edits, commands and an agent's requests are accepted without asking.",
         }
     }
 }

@@ -101,8 +101,7 @@ impl Engine {
             .map(|(_, listener)| listener.clone());
         let window = terminals.window.lock().clone().filter(|window| !window.is_closed());
         if let Some(window) = window.filter(|_| is_from_window || listener.is_none()) {
-            let size = *terminals.size.lock();
-            let session = Session::start(program, size)?;
+            let session = Session::start(program, self.terminal_size())?;
             let process = session.process().clone();
             let _ = window.send(CommandTerminal { id: review.id, command, session });
             return Ok(process);
