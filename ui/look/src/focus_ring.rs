@@ -1,11 +1,12 @@
 //! Gives keyboard focus to a widget that has none of its own, as iced's buttons do not.
 
 use iced::advanced::widget::{Id, Operation, Tree, operation, tree};
-use iced::advanced::{Clipboard, Layout, Renderer as _, Shell, Widget, layout, mouse, renderer};
+use iced::advanced::{Clipboard, Layout, Renderer as _, Shell, Widget, mouse, renderer};
 use iced::keyboard::key::Named;
 use iced::keyboard::{self, Key};
-use iced::{Color, Element, Event, Length, Rectangle, Renderer, Size, Theme, border};
+use iced::{Color, Element, Event, Rectangle, Renderer, Theme, border};
 
+use crate::forward::forward;
 use crate::{palette, radius, space};
 
 pub struct FocusRing<'a, Message> {
@@ -43,6 +44,8 @@ impl operation::Focusable for Focused {
 }
 
 impl<Message: Clone> Widget<Message, Theme, Renderer> for FocusRing<'_, Message> {
+    forward!(content: children, size, layout, mouse_interaction);
+
     fn tag(&self) -> tree::Tag {
         tree::Tag::of::<Focused>()
     }
@@ -51,21 +54,9 @@ impl<Message: Clone> Widget<Message, Theme, Renderer> for FocusRing<'_, Message>
         tree::State::new(Focused(false))
     }
 
-    fn children(&self) -> Vec<Tree> {
-        vec![Tree::new(&self.content)]
-    }
-
     fn diff(&self, tree: &mut Tree) {
         tree.state.downcast_mut::<Focused>().0 &= self.on_press.is_some();
         tree.diff_children(std::slice::from_ref(&self.content));
-    }
-
-    fn size(&self) -> Size<Length> {
-        self.content.as_widget().size()
-    }
-
-    fn layout(&mut self, tree: &mut Tree, renderer: &Renderer, limits: &layout::Limits) -> layout::Node {
-        self.content.as_widget_mut().layout(&mut tree.children[0], renderer, limits)
     }
 
     fn operate(
@@ -117,17 +108,6 @@ impl<Message: Clone> Widget<Message, Theme, Renderer> for FocusRing<'_, Message>
         }
         let content = self.content.as_widget_mut();
         content.update(&mut tree.children[0], event, layout, cursor, renderer, clipboard, shell, viewport);
-    }
-
-    fn mouse_interaction(
-        &self,
-        tree: &Tree,
-        layout: Layout<'_>,
-        cursor: mouse::Cursor,
-        viewport: &Rectangle,
-        renderer: &Renderer,
-    ) -> mouse::Interaction {
-        self.content.as_widget().mouse_interaction(&tree.children[0], layout, cursor, viewport, renderer)
     }
 
     fn draw(

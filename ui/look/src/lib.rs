@@ -10,6 +10,7 @@ mod elided;
 pub mod field;
 mod focus_ring;
 pub mod font;
+mod forward;
 mod grip;
 pub mod keys;
 pub mod label;

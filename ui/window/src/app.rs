@@ -49,6 +49,7 @@ struct Attempt {
 }
 
 #[derive(Clone)]
+#[allow(clippy::large_enum_variant, reason = "nearly every message is the large one, so a box saves nothing")]
 pub enum Message {
     Waiting(String),
     Failed(String),

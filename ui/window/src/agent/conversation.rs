@@ -183,7 +183,7 @@ impl Agent {
             self.open.is_saving = false;
             return Task::none();
         }
-        Task::perform(self.flush_draft(), move |outcome| Message::DraftSaved(id, draft, outcome))
+        Task::perform(self.flush_draft(), move |outcome| Message::DraftSaved(id, Box::new(draft), outcome))
     }
 
     pub(super) fn draft_saved(

@@ -88,7 +88,7 @@ pub enum Message {
     Resolved(routes::Outcome),
     LocalServers(Vec<LocalServer>),
     DraftDue(ConversationId),
-    DraftSaved(ConversationId, Draft, Result<(), Error>),
+    DraftSaved(ConversationId, Box<Draft>, Result<(), Error>),
     /// Inline Assist has closed in favour of this review.
     HandedOver(ApprovalId),
     Open(ConversationId),
@@ -180,7 +180,7 @@ impl Agent {
             Message::Answered(surface, outcome) => self.answered(surface, outcome),
             Message::Resolved(outcome) => self.resolved(outcome),
             Message::DraftDue(id) => self.save_draft(id),
-            Message::DraftSaved(id, draft, outcome) => self.draft_saved(id, draft, outcome),
+            Message::DraftSaved(id, draft, outcome) => self.draft_saved(id, *draft, outcome),
             Message::Open(id) => self.switch_to(id),
             Message::Suggested(prompt) => {
                 self.composer.insert(prompt);
