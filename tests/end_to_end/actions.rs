@@ -151,7 +151,7 @@ async fn a_program_gets_the_text_on_standard_input_and_its_output_is_bounded() {
         let invocation =
             Invocation::Program { program: "sh".into(), arguments: vec!["-c".into(), script.into()] };
         let action = CustomAction {
-            name: "Script".into(),
+            name: script.into(),
             secret_name: "TOKEN".into(),
             ..rig.engine.new_action(invocation)
         };
@@ -173,7 +173,8 @@ fn actions_are_added_listed_and_removed_at_the_command_line() {
     desk.run(&["action", "add", "Local", "--", "./script"]).fails_with("full path");
     let added = desk.json(&["action", "add", "Post", "--url", "https://hook.invalid/a"]);
     assert_eq!(desk.json(&["action", "list"]), json!([added]));
-    desk.run(&["action", "remove", "Post"]).exits(0);
+    desk.run(&["action", "add", "post ", "--", "true"]).fails_with("already an action named “Post”");
+    desk.run(&["action", "remove", "POST"]).exits(0);
     desk.run(&["action", "remove", "Post"]).fails_with("no action");
 }
 

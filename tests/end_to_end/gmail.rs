@@ -113,7 +113,9 @@ async fn killed_at_every_point_there_is_never_a_second_draft_nor_one_without_app
         rig.world.crash = None;
         rig.restart().await;
         rig.restart().await;
-        assert_eq!(google.visits(), visits, "recovery contacted Google after {survived} points");
+        assert_eq!(numbers(&google), at_the_kill, "recovery made a draft after {survived} points");
+        // A parked engine still finishes asking for the access token of a batch that it was told to create.
+        assert!(was_approved || google.visits() == visits, "Google was contacted after {survived} points");
 
         let Some(review) = rig.engine.overview().inbox.unsettled().next().cloned() else {
             assert_eq!(at_the_kill, if was_approved { "12" } else { "" }, "after {survived} points");
@@ -276,7 +278,8 @@ async fn a_copy_of_the_profile_cannot_read_or_create_a_draft_without_the_keychai
 #[test]
 fn without_a_keychain_gmail_says_so() {
     let desk = crate::support::Desk::new();
-    desk.run(&["gmail", "connect", "client.json"]).fails_with("Gmail needs the keychain");
+    let refused = desk.run(&["gmail", "connect", "client.json"]).fails_with("Gmail needs the keychain");
+    assert!(!refused.stderr.contains("for this run only"), "{}", refused.stderr);
     let checks = desk.json(&["doctor"]);
     let gmail = checks.as_array().unwrap().iter().find(|check| check["name"] == "gmail").unwrap();
     assert_eq!(gmail["status"], "unavailable");

@@ -80,6 +80,15 @@ impl Engine {
 
     /// Adds an action, or replaces the one with its ID. Without `secret` it keeps the one that it has.
     pub async fn save_action(&self, action: CustomAction, secret: Option<SecretString>) -> Result<()> {
+        let others = self.overview().settings.custom_actions();
+        // A reviewer knows an action by its name.
+        if let Some(other) = others.iter().find(|other| other.id != action.id && other.is_named(&action.name))
+        {
+            return Err(Error::Input(format!(
+                "There is already an action named “{}”. Choose another name.",
+                other.name
+            )));
+        }
         let (saved, checked) = (self.saved_action(&action.id), action.clone());
         let secured = self.blocking(move |engine| {
             let keychain = &engine.core.world.keychain;

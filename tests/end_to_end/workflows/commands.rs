@@ -48,8 +48,9 @@ fn an_import_never_replaces_a_different_workflow_unasked() {
     let desk = desk_with(DAILY_PLAN);
     desk.run(&workflow("import", "plan.toml")).exits(0);
     let exported = desk.run(&workflow("export", " daily PLAN")).exits(0).stdout;
-    std::fs::write(desk.home.path().join("same.toml"), &exported).unwrap();
+    std::fs::write(desk.home.path().join("same.toml"), exported.replace("[0, 0]", "[-40, 8]")).unwrap();
     desk.run(&workflow("import", "same.toml")).exits(0);
+    assert_eq!(desk.run(&workflow("export", "Daily plan")).stdout, exported);
     std::fs::write(desk.home.path().join("other.toml"), exported.replace("three", "five")).unwrap();
     desk.run(&workflow("import", "other.toml")).fails_with("--replace");
     desk.run(&["workflow", "import", "other.toml", "--replace"]).exits(0);

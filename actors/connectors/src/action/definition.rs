@@ -57,7 +57,7 @@ pub enum ActionError {
     #[error("The keychain holds no secret for this destination. Enter the action's secret.")]
     NoSecret,
     #[error("An action's secret needs the keychain. {}", .0.cause())]
-    Keychain(#[from] KeychainError),
+    Keychain(KeychainError),
 }
 
 /// A secret with the place it was entered for, so that editing an action cannot send it elsewhere.
@@ -76,6 +76,10 @@ impl CustomAction {
             return Err(ActionError::SecretName(self.secret_name.clone()));
         }
         self.destination().map(drop)
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name.trim().to_lowercase() == name.trim().to_lowercase()
     }
 
     /// Exactly what is sent, or written to standard input, for this upstream text.
@@ -151,6 +155,13 @@ impl CustomAction {
                 is_fixed.then(|| program.clone()).ok_or(ActionError::Program)
             }
         }
+    }
+}
+
+/// Not as a source, which would be printed a second time with advice that is only for API keys.
+impl From<KeychainError> for ActionError {
+    fn from(error: KeychainError) -> Self {
+        Self::Keychain(error)
     }
 }
 

@@ -46,7 +46,14 @@ pub enum GmailError {
     )]
     KeyGone,
     #[error("Gmail needs the keychain. {}", .0.cause())]
-    Keychain(#[from] KeychainError),
+    Keychain(KeychainError),
     #[error(transparent)]
     Network(#[from] NetworkError),
+}
+
+/// Not as a source, which would be printed a second time with advice that is only for API keys.
+impl From<KeychainError> for GmailError {
+    fn from(error: KeychainError) -> Self {
+        Self::Keychain(error)
+    }
 }

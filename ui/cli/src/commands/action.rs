@@ -1,6 +1,6 @@
 //! `daybook action`, and how an action's approval is shown.
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use clap::{Args, Subcommand};
 use daybook_engine::{CustomAction, Engine, Invocation};
 use daybook_projections::ReviewView;
@@ -59,11 +59,8 @@ pub async fn run(engine: &Engine, command: ActionCommand, console: &Console) -> 
             console.result(|| to_json(&action), || listed(&action, console.paint));
         }
         ActionCommand::Remove { name } => {
-            let mut named = actions.iter().filter(|action| [&action.id, &action.name].contains(&&name));
-            let action = named.next().with_context(|| format!("There is no action `{name}`."))?;
-            if named.next().is_some() {
-                bail!("Several actions are named `{name}`. Give its target instead.");
-            }
+            let named = actions.iter().find(|action| action.id == name || action.is_named(&name));
+            let action = named.with_context(|| format!("There is no action `{name}`."))?;
             engine.remove_action(&action.id).await?;
             console.result(|| to_json(action), || format!("Removed {}.\n", render::line(&action.name)));
         }

@@ -79,11 +79,14 @@ async fn import(engine: &Engine, file: &Path, replace: bool, console: &Console) 
     let (workflow, workflows) = (read(file).await?, engine.workflows().await?);
     let name = &workflow.name;
     let id = if named(&workflows, name).is_empty() { engine.new_workflow() } else { find(&workflows, name)? };
-    ensure!(
-        replace || workflows.draft(id).is_none_or(|saved| saved.workflow.runs_like(&workflow)),
-        "A different workflow is already named `{name}`. Rename one of them, or pass --replace."
-    );
-    engine.save_workflow(id, &workflow).await?;
+    match workflows.draft(id).filter(|_| !replace) {
+        None => engine.save_workflow(id, &workflow).await?,
+        // It keeps the layout that it has been given on the canvas.
+        Some(saved) if saved.workflow.runs_like(&workflow) => {}
+        Some(_) => {
+            bail!("A different workflow is already named `{name}`. Rename one of them, or pass --replace.")
+        }
+    }
     console.result(|| summary(id, &workflow), || format!("Imported {}.\n", render::line(name)));
     Ok(())
 }
