@@ -1,6 +1,6 @@
 //! Custom actions: each use is shown, approved, and tried once.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Barrier, Mutex};
 
 #[cfg(unix)]
 use daybook_connectors::action::Call;
@@ -9,8 +9,9 @@ use daybook_model::approval::{Lapse, Status};
 use daybook_model::run::{Mode, Outcome};
 use daybook_scenario::{Answer, Site, Visit};
 use serde_json::json;
+use tokio_util::sync::CancellationToken;
 
-use crate::support::{Desk, Rig, contains};
+use crate::support::{Desk, Rig, contains, patiently};
 
 const TEXT: &str = "Text-marker \"$(touch owned)\"; `touch owned`\n猫";
 
@@ -28,23 +29,28 @@ impl Hook {
             noted.lock().unwrap().push(visit);
             answer.clone()
         });
-        rig.write("ca.pem", site.certificate());
-        let ca_file = Some(rig.vault.root().join("ca.pem"));
-        rig.engine.update_settings(|settings| settings.routes.ca_file = ca_file).await.unwrap();
-        let invocation =
-            Invocation::Request { url: format!("{}/hook", site.url()), json_field: "text".into() };
-        let action = CustomAction {
-            name: "Post".into(),
-            secret_name: "Authorization".into(),
-            ..rig.engine.new_action(invocation)
-        };
-        rig.engine.save_action(action.clone(), Some("Bearer secret-marker\n".into())).await.unwrap();
+        let action = posting_to(rig, &site).await;
         Self { site, visits, action }
     }
 
     fn visits(&self) -> Vec<Visit> {
         self.visits.lock().unwrap().clone()
     }
+}
+
+/// Saves an action with a secret, and trusts the site's certificate.
+async fn posting_to(rig: &Rig, site: &Site) -> CustomAction {
+    rig.write("ca.pem", site.certificate());
+    let ca_file = Some(rig.vault.root().join("ca.pem"));
+    rig.engine.update_settings(|settings| settings.routes.ca_file = ca_file).await.unwrap();
+    let invocation = Invocation::Request { url: format!("{}/hook", site.url()), json_field: "text".into() };
+    let action = CustomAction {
+        name: "Post".into(),
+        secret_name: "Authorization".into(),
+        ..rig.engine.new_action(invocation)
+    };
+    rig.engine.save_action(action.clone(), Some("Bearer secret-marker\n".into())).await.unwrap();
+    action
 }
 
 fn using(rig: &Rig, action: &CustomAction) -> StartRun {
@@ -178,6 +184,31 @@ fn actions_are_added_listed_and_removed_at_the_command_line() {
     desk.run(&["action", "remove", "Post"]).fails_with("no action");
 }
 
+#[tokio::test]
+async fn stop_gives_up_on_a_request_and_its_outcome_is_unknown() {
+    let rig = Rig::new().await;
+    let (arrived, answer) = (CancellationToken::new(), Arc::new(Barrier::new(2)));
+    let (arriving, answering) = (arrived.clone(), answer.clone());
+    let site = Site::secure("127.0.0.1", move |_| {
+        arriving.cancel();
+        answering.wait();
+        Answer::Status(200, String::new())
+    });
+    let action = posting_to(&rig, &site).await;
+    let (run, id) = rig.reach_gate(using(&rig, &action)).await;
+    let stopped = async {
+        patiently(arrived.cancelled()).await;
+        rig.engine.stop_run(run).await.unwrap();
+    };
+    let (review, ()) = tokio::join!(rig.engine.accept(id, vec![]), stopped);
+    answer.wait();
+    let review = review.unwrap();
+    assert_eq!(
+        (review.status(), review.problem.as_deref()),
+        (Status::OutcomeUnknown, Some("It was stopped before an answer came."))
+    );
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn stop_ends_a_running_program_and_its_outcome_is_unknown() {
@@ -193,7 +224,7 @@ async fn stop_ends_a_running_program_and_its_outcome_is_unknown() {
         }
         rig.engine.stop_run(run).await.unwrap();
     };
-    let (review, ()) = tokio::join!(rig.engine.accept(id, vec![]), crate::support::patiently(stopped));
+    let (review, ()) = tokio::join!(rig.engine.accept(id, vec![]), patiently(stopped));
     let review = review.unwrap();
     assert_eq!(
         (review.status(), review.problem.as_deref()),
