@@ -43,6 +43,59 @@ async fn a_whole_file_is_reviewed_and_the_agent_hears_how_that_ended() {
     assert_eq!(rig.cards().await[1], "Write Plan.md: The edit was applied");
 }
 
+/// How Gemini CLI asks for leave to use one of its own tools on a file.
+fn edit(tool: &str, path: &str) -> Value {
+    let diff = json!({ "type": "diff", "path": path, "oldText": PLAN, "newText": PLAN_EDITED });
+    json!({ "toolCallId": format!("{tool}__{path}"), "title": "Writing", "kind": "edit", "content": [diff] })
+}
+
+#[tokio::test]
+async fn a_write_tool_that_uses_the_callback_asks_once_under_ask_and_under_auto() {
+    for policy in [Policy::Ask, Policy::Auto] {
+        let mut rig = rig_under(policy).await;
+        rig.route = "gemini";
+        let (prompt, path) = (rig.prompt("Go.").await, rig.path("Plan.md"));
+        read(&prompt, json!({ "path": path })).await;
+        let asked = prompt.ask(edit("write_file", &path));
+        let written = async {
+            assert_eq!(asked.await, "allow_once");
+            write(&prompt, path.clone(), PLAN_EDITED).await
+        };
+        let answered = async {
+            let review = rig.review().await;
+            assert_eq!((review.permission.is_some(), rig.plan().as_str()), (policy == Policy::Auto, PLAN));
+            rig.engine.accept(review.id, Vec::new()).await.unwrap();
+        };
+        assert_eq!(patiently(async { tokio::join!(written, answered) }).await.0, None);
+        assert_eq!(rig.plan(), PLAN_EDITED);
+    }
+}
+
+#[tokio::test]
+async fn a_write_that_could_pass_the_review_by_still_asks_for_leave() {
+    let cases = [
+        ("gemini", "replace", "Plan.md", true, "allow_once"),
+        ("gemini", "write_file", "New.md", true, "allow_once"),
+        ("gemini", "write_file", "Plan.md", false, "reject_once"),
+        ("gemini", "write_file", "../Outside.md", true, "reject_once"),
+        ("gemini", "write_file", ".gemini/GEMINI.md", true, "reject_once"),
+        ("gemini", "write_file", "Unmade/New.md", true, "reject_once"),
+        ("gemini", "run_shell_command__write_file", "Plan.md", true, "reject_once"),
+        ("claude-code", "write_file", "Plan.md", true, "reject_once"),
+    ];
+    for (route, tool, name, is_read, answer) in cases {
+        let mut rig = rig_under(Policy::Ask).await;
+        rig.route = route;
+        let ask = rig.ask("Go.");
+        ask.unattended.cancel();
+        let (prompt, path) = (rig.deliver(ask).await, rig.path(name));
+        if is_read {
+            read(&prompt, json!({ "path": path })).await;
+        }
+        assert_eq!(prompt.ask(edit(tool, &path)).await, answer, "{route} {tool} {name}");
+    }
+}
+
 #[tokio::test]
 async fn callbacks_reach_only_notes_and_leave_frontmatter_alone() {
     let rig = rig_under(Policy::FullAuto).await;

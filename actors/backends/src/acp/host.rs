@@ -1,5 +1,6 @@
 //! What an external agent may ask of the engine, beyond what any backend may.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use daybook_model::agent::{OwnCall, PlanEntry};
@@ -26,6 +27,9 @@ pub trait AgentHost: Send + Sync {
 
     /// Gives `count` lines after the first `skip`. An error is a sentence for the agent.
     fn read_file(&self, path: String, skip: usize, count: usize) -> BoxFuture<'_, Result<String, String>>;
+
+    /// Whether the agent would send a write of this file to `write_file`, and a person would decide it there.
+    fn asks_on_write(&self, path: &Path) -> bool;
 
     /// Succeeds only once the file is as the agent wants it.
     fn write_file(

@@ -1,8 +1,11 @@
 //! Daybook's own tools as an agent meets them: served over MCP, and told apart from the agent's others.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use agent_client_protocol::v1::schema::{HttpHeader, McpServer, McpServerHttp, Meta, ToolCallUpdate};
+use agent_client_protocol::v1::schema::{
+    HttpHeader, McpServer, McpServerHttp, Meta, ToolCallContent, ToolCallUpdate,
+};
 use daybook_model::agent::Agent;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -15,6 +18,8 @@ use crate::mcp::{HttpServer, ToolRunner};
 use crate::{ToolCall, ToolResult};
 
 const SECRET_VARIABLE: &str = "DAYBOOK_NOTE_TOOLS";
+/// How the IDs begin of Gemini CLI's own tools that write through the file callback.
+const CALLBACK_WRITERS: [&str; 2] = ["write_file__", "replace__"];
 
 pub(super) struct NoteTools {
     pub agent: Agent,
@@ -47,6 +52,16 @@ impl NoteTools {
             // It puts the name of the tool that will run in front of every ID.
             Agent::Gemini => call.tool_call_id.0.starts_with(&format!("mcp_{server}_{tool}__")),
         })
+    }
+
+    /// The one file that `call` changes, if its tool is known to write in the same way as it reads.
+    pub fn callback_target<'c>(&self, call: &'c ToolCallUpdate) -> Option<&'c Path> {
+        let is_writer = self.agent == Agent::Gemini
+            && CALLBACK_WRITERS.iter().any(|tool| call.tool_call_id.0.starts_with(tool));
+        match call.fields.content.as_deref()? {
+            [ToolCallContent::Diff(diff)] if is_writer => Some(&diff.path),
+            _ => None,
+        }
     }
 }
 

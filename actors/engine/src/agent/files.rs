@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use daybook_model::edit::NoteEdit;
 use daybook_notes::tools::{Access, CONTEXT_CHARS_MAX, Scope, ToolError};
@@ -14,19 +15,23 @@ pub(crate) struct Files {
     /// Of these the prompt showed only the beginning.
     attached: Vec<String>,
     shown: Mutex<HashMap<NotePath, HashSet<String>>>,
+    /// Each path that a read has succeeded for, as the agent spelled it.
+    served: Mutex<HashSet<PathBuf>>,
 }
 
 impl Files {
     pub fn new(vault: Vault, attached: Vec<String>) -> Self {
-        Self { vault, attached, shown: Mutex::default() }
+        Self { vault, attached, shown: Mutex::default(), served: Mutex::default() }
     }
 
     pub fn read(&self, typed: &str, skip: usize, count: usize, access: &Access) -> Result<String, ToolError> {
         let note = match self.vault.read_with_access(typed, access) {
-            // Agents read a file before they create it, and give up if that fails.
-            Err(ToolError::NoSuchNote { .. }) => return Ok(String::new()),
-            read => read?,
+            Err(ToolError::NoSuchNote { .. }) => None,
+            read => Some(read?),
         };
+        self.served.lock().insert(typed.into());
+        // Agents read a file before they create it, and give up if that fails.
+        let Some(note) = note else { return Ok(String::new()) };
         let lines = note.text.split_inclusive('\n').skip(skip).take(count);
         self.shown
             .lock()
@@ -34,6 +39,11 @@ impl Files {
             .or_default()
             .extend(lines.clone().map(|line| bare(line).to_owned()));
         Ok(lines.collect())
+    }
+
+    /// Whether the agent has shown that it comes here for this file, and has no folder to make by itself first.
+    pub fn carry(&self, path: &Path) -> bool {
+        self.served.lock().contains(path) && path.parent().is_some_and(Path::is_dir)
     }
 
     /// `None` if the note is already so.

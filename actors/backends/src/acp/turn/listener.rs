@@ -185,9 +185,12 @@ impl<'a> Listener<'a> {
     ) {
         let option = |kind| request.options.iter().find(|option| option.kind == kind);
         let allow = option(PermissionOptionKind::AllowOnce);
+        let target = self.note_tools.callback_target(&request.tool_call);
+        let asks_later = target.is_some_and(|path| self.agent_host.asks_on_write(path));
         let verdict = match call {
             // The review of what the tool proposes is the one question.
             Call::NoteTool if allow.is_some() => Verdict::AllowedOnce,
+            Call::Own { .. } if allow.is_some() && asks_later => Verdict::AllowedOnce,
             Call::Own { number, description, .. }
                 if allow.is_some() && self.room.take(calls::size(&description)) =>
             {

@@ -1,5 +1,6 @@
 //! What a turn does for an external agent.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use daybook_backends::acp::{AgentHost, AgentUpdate, Verdict};
@@ -8,6 +9,7 @@ use daybook_model::agent::{Agent, OwnCall, Permission};
 use daybook_model::approval::Status;
 use daybook_model::chat::{Failure, FailureKind};
 use daybook_model::preset::Behaviour;
+use daybook_model::profile::Policy;
 use daybook_model::turn::Command;
 use daybook_model::{Origin, Proposal};
 use futures_util::FutureExt;
@@ -163,13 +165,18 @@ impl AgentHost for TurnHost {
         read.map(|read| read.map_err(|error| error.to_string())).boxed()
     }
 
+    /// Under Auto a policy may accept the write, so there the agent's own request stays the one question.
+    fn asks_on_write(&self, path: &Path) -> bool {
+        self.plan.policy == Policy::Ask && !self.plans_only() && self.files.carry(path)
+    }
+
     fn write_file(
         &self,
         path: String,
         text: String,
         gave_up: CancellationToken,
     ) -> BoxFuture<'_, Result<(), String>> {
-        let within = std::path::Path::new(&path).strip_prefix(self.plan.vault.root());
+        let within = Path::new(&path).strip_prefix(self.plan.vault.root());
         let title = format!("Write {}", within.map_or(path.clone(), |within| within.display().to_string()));
         let intent = Command::CallTool {
             name: "write_file".into(),
