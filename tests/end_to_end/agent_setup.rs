@@ -161,6 +161,37 @@ fn a_vault_that_configures_agents_is_asked_about_first_and_again_when_that_chang
     assert_eq!(machine.node.lines("launches").len(), 1);
 }
 
+#[tokio::test]
+async fn a_connected_agent_gets_no_further_prompt_once_the_vault_s_configuration_has_changed() {
+    let bench = Bench::new(&[]).await;
+    let (rig, _open) = (&bench.rig, bench.rig.feed().await);
+    let turn = async || {
+        let ask = daybook_engine::Ask { route: Some("claude-code".parse().unwrap()), ..rig.ask("Hello") };
+        rig.engine.send(ask).await.unwrap();
+        rig.ended().await
+    };
+    assert_eq!(turn().await.reply(), "Done.");
+    rig.write(".mcp.json", "{}");
+    assert_eq!(turn().await.reply(), "");
+    let status = rig.engine.overview().agent(rig.conversation).unwrap().status.clone();
+    let AgentStatus::NotLaunched(SetupError::Unreviewed(found)) = status else { panic!("{status:?}") };
+
+    rig.engine.allow_configuration(&rig.vault, found).await.unwrap();
+    for _ in 0..2 {
+        assert_eq!(turn().await.reply(), "Done.");
+    }
+    assert_eq!((bench.node.lines("launches").len(), bench.node.lines("prompts").len()), (2, 3));
+}
+
+#[test]
+fn a_script_is_told_what_to_do_about_an_agent_that_stops_or_is_signed_out() {
+    let machine = Machine::new();
+    machine.node.set("signed-out", "");
+    machine.ask().fails_with("sign in there");
+    machine.node.set("agent-fails", "Out of memory");
+    machine.ask().fails_with("Out of memory").fails_with("daybook agent repair claude-code");
+}
+
 #[test]
 fn node_is_found_through_a_shell_profile_that_prints_a_greeting() {
     let machine = Machine::new();

@@ -58,6 +58,11 @@ impl AgentTurn {
         vault: &Vault,
         draft: &Draft,
     ) -> Result<Joined, Failure> {
+        // A running agent may load the vault's configuration again. Launching it anew asks about the change.
+        if !matches!(engine.unreviewed_configuration(vault).await, Ok(None)) {
+            let own = feed.live.sender.borrow().id;
+            engine.end_connections(|conversation, _| conversation == own).await;
+        }
         let connection = engine.connection(feed, vault, self.agent, &self.authority);
         let mut abandons = Abandons(Some(connection.clone()));
         let session = connection.session().await?;

@@ -3,7 +3,9 @@
 use anyhow::bail;
 use clap::Subcommand;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use daybook_engine::{Adapter, Engine, SetupError, SetupProgress, Standing, VaultConfiguration};
+use daybook_engine::{
+    Adapter, AgentState, AgentStatus, Engine, SetupError, SetupProgress, Standing, VaultConfiguration,
+};
 use daybook_model::agent::{Agent, NOT_SANDBOXED};
 use daybook_model::route::Route;
 use daybook_notes::Vault;
@@ -111,6 +113,22 @@ pub async fn get_ready(
             Err(error) => return Err(error.into()),
         }
     }
+}
+
+/// What takes the place of the window's card after a turn has failed.
+pub fn advice(AgentState { agent, status, .. }: &AgentState) -> Option<String> {
+    let repair = format!("`daybook agent repair {}`", agent.id());
+    Some(match status {
+        AgentStatus::NeedsSignIn(_) => match &Adapter::of(*agent).sign_in_command {
+            Some(command) => format!("Sign in with `{command}`, then ask again."),
+            None => "Pick it under Run with in the window and sign in there, then ask again.".into(),
+        },
+        AgentStatus::NotLaunched(SetupError::Damaged(_)) => format!("Run {repair}."),
+        AgentStatus::Disconnected(_) | AgentStatus::NotLaunched(SetupError::Stopped(_)) => {
+            format!("Asking again reconnects it. If it keeps stopping, run {repair}.")
+        }
+        _ => return None,
+    })
 }
 
 async fn allow(engine: &Engine, vault: VaultFolder, yes: bool, console: &Console) -> anyhow::Result<()> {

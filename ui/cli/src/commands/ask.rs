@@ -3,12 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use daybook_engine::{Adapter, Ask, Audience, Engine, ImageSource, TranscriptFeed};
+use daybook_engine::{Ask, Audience, Engine, ImageSource, TranscriptFeed};
 use daybook_model::agent::{PlanEntry, Progress};
 use daybook_model::approval::Status;
-use daybook_model::chat::FailureKind;
 use daybook_model::image_lease::{Image, TURN_IMAGES_MAX};
-use daybook_model::route::Answerer;
 use daybook_model::turn::{self, Outcome, Voice};
 use daybook_model::{ApprovalId, ConversationId, Draft, Refusal, TurnId};
 use daybook_projections::{Part, Transcript, TurnView};
@@ -72,18 +70,20 @@ pub async fn run(engine: &Engine, arguments: arguments::Ask, console: &Console) 
             unattended.cancel();
         }
         transcript = tokio::select! {
-                   biased;
-                   // Nobody was asked about this command, or it was accepted elsewhere.
-                   Some((command, output)) = outputs.recv() => {
-                       follower.end_line();
-        console.progress(terminal::describe(&command, console.paint));
-                       terminal::show(output, console, false, async { drop(engine.stop(transcript.id).await) }).await;
-                       transcript
-                   }
-                   transcript = next(&mut feed, engine, console, &mut stopping) => transcript?,
-               };
+            biased;
+            // Nobody was asked about this command, or it was accepted elsewhere.
+            Some((command, output)) = outputs.recv() => {
+                follower.end_line();
+                console.progress(terminal::describe(&command, console.paint));
+                let stop = async { drop(engine.stop(transcript.id).await) };
+                terminal::show(output, console, false, stop).await;
+                transcript
+            }
+            transcript = next(&mut feed, engine, console, &mut stopping) => transcript?,
+        };
     }
-    follower.conclude(&transcript)
+    let advice = engine.overview().agent(transcript.id).and_then(|state| agent::advice(state));
+    follower.conclude(&transcript, advice)
 }
 
 async fn attach(
@@ -203,7 +203,7 @@ impl Follower<'_> {
         Some(id)
     }
 
-    fn conclude(&self, transcript: &Transcript) -> anyhow::Result<Exit> {
+    fn conclude(&self, transcript: &Transcript, advice: Option<String>) -> anyhow::Result<Exit> {
         let turn = transcript.turn(self.turn).ok_or(Refusal::ConversationErased)?;
         let reviews = turn.tools().filter_map(|card| transcript.review(card.approval?));
         let mut pending: Vec<_> = reviews.filter(|review| !review.status().is_settled()).collect();
@@ -232,15 +232,8 @@ impl Follower<'_> {
             (None, turn::Status::Ended(Outcome::Completed)) => {}
             (None, status) => console.progress(format!("{}.\n", status.label())),
         }
-        if let (
-            Some(Answerer::Agent(agent)),
-            turn::Status::Ended(Outcome::Failed(FailureKind::SignInRequired)),
-        ) = (turn.answerer, turn.status())
-        {
-            console.progress(match &Adapter::of(agent).sign_in_command {
-                Some(command) => format!("Sign in with `{command}`, then ask again.\n"),
-                None => "Pick it under Run with in the window and sign in there, then ask again.\n".into(),
-            });
+        if let Some(advice) = advice.filter(|_| turn.detail.is_some()) {
+            console.progress(advice + "\n");
         }
         for review in pending {
             console.progress(format!("\n{}", review::describe(review, console.paint)));
