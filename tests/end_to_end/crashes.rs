@@ -64,6 +64,11 @@ fn killed_at_any_moment_no_acknowledged_turn_is_lost_and_no_note_is_torn() {
             acknowledged.push(prompt);
         }
         assert!([PLAN, PLAN_EDITED].contains(&desk.plan().as_str()));
+        // Left waiting, it would be the answer to every later proposal, and nothing more would be written.
+        if let Some(id) = desk.json(&["pending"])[0]["id"].as_str() {
+            assert_eq!(files_under(&desk.vault).len(), 1, "recovery clears an interrupted write away");
+            desk.run(&["approve", id]).exits(0);
+        }
     }
 
     desk.ask(&["--thread", &thread, "Last"]);

@@ -75,7 +75,9 @@ impl Engine {
 
     fn digest_on_disk(&self, review: &ReviewView) -> Result<Option<Digest>> {
         let (vault, proposal) = self.target(review)?;
-        Ok(self.digest(text_of(&vault, &NotePath::new(&proposal.edit.path)?)?.as_deref()))
+        let path = NotePath::new(&proposal.edit.path)?;
+        vault.sweep(&path.folder());
+        Ok(self.digest(text_of(&vault, &path)?.as_deref()))
     }
 
     fn target<'a>(&self, review: &'a ReviewView) -> Result<(Vault, &'a Proposal)> {

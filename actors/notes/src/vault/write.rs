@@ -117,16 +117,21 @@ impl Vault {
         }
         .map_err(failed)?;
         if self.0.swept.lock().insert(path.clone()) {
-            let names = folder.entries().into_iter().flatten().flatten().map(|entry| entry.file_name());
-            for name in
-                names.filter_map(|name| name.into_string().ok()).filter(|name| leftover::is_leftover(name))
-            {
-                if let Some(kept) = leftover::sweep(&folder, &name) {
-                    self.catalog().mark(&join(path.as_str(), &kept));
-                }
-            }
+            self.sweep(path);
         }
         Ok(folder)
+    }
+
+    /// Clears away what an interrupted write left in this folder. Displaced text becomes a note.
+    pub fn sweep(&self, path: &FolderPath) {
+        let Ok(folder) = self.open_folder(path.as_str()) else { return };
+        let entries = folder.entries().into_iter().flatten().flatten();
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        for name in names.filter(|name| leftover::is_leftover(name)) {
+            if let Some(kept) = leftover::sweep(&folder, &name) {
+                self.catalog().mark(&join(path.as_str(), &kept));
+            }
+        }
     }
 }
 
