@@ -114,3 +114,13 @@ fn a_window_waits_for_a_command_to_finish_and_then_serves_the_next() {
         desk.events_of("turn.Started").iter().map(|event| event["channel"].clone()).collect();
     assert_eq!(channels, ["command-line", "window", "socket"]);
 }
+
+#[test]
+fn a_display_that_is_missing_or_out_of_reach_is_named() {
+    let desk = Desk::new();
+    desk.run(&["vault"]).fails_with("display");
+    let absent = desk.home.path().join("no-display");
+    Running::start(desk.command(&["vault"]).env("WAYLAND_DISPLAY", absent))
+        .finish()
+        .fails_with("could not be reached");
+}

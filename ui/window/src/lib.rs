@@ -26,7 +26,10 @@ mod welcome;
 mod workflows;
 mod workspace;
 
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use daybook_backends::routes::ProviderVariables;
 use daybook_engine::sharing::Host;
@@ -59,6 +62,10 @@ impl Launch {
 pub enum Error {
     #[error("There is no display to open a window on. `daybook --help` lists the commands that need none.")]
     NoDisplay,
+    #[error(
+        "The display could not be reached. Check DISPLAY or WAYLAND_DISPLAY, and that the X11 or Wayland libraries are installed."
+    )]
+    DisplayUnreachable,
     #[error("The window could not be opened: {0}")]
     Graphics(#[from] iced::Error),
 }
@@ -82,13 +89,23 @@ pub fn run(launch: Launch) -> Result<(), Error> {
         },
         ..window::Settings::default()
     };
-    iced::application(move || App::new(launch.clone()), App::update, App::view)
+    let started = Rc::new(Cell::new(false));
+    let starting = started.clone();
+    let boot = move || {
+        starting.set(true);
+        App::new(launch.clone())
+    };
+    let application = iced::application(boot, App::update, App::view)
         .settings(daybook_look::font::settings())
         .window(window)
         .title(App::title)
         .theme(App::theme)
         .scale_factor(App::scale)
-        .subscription(App::subscription)
-        .run()
-        .map_err(Error::from)
+        .subscription(App::subscription);
+    match panic::catch_unwind(AssertUnwindSafe(|| application.run())) {
+        Ok(outcome) => Ok(outcome?),
+        // It also panics, before the app starts, at a display that is named but cannot be reached.
+        Err(_) if !started.get() => Err(Error::DisplayUnreachable),
+        Err(fault) => panic::resume_unwind(fault),
+    }
 }
