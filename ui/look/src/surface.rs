@@ -96,11 +96,6 @@ pub fn scroll<'a, Message>(content: impl Into<Element<'a, Message>>) -> Scrollab
     Scrollable::with_direction(content, Direction::Vertical(thin_bar())).style(scroll_style)
 }
 
-/// A horizontal scrolling area with a thin bar.
-pub fn scroll_sideways<'a, Message>(content: impl Into<Element<'a, Message>>) -> Scrollable<'a, Message> {
-    Scrollable::with_direction(content, Direction::Horizontal(thin_bar())).style(scroll_style)
-}
-
 pub fn divider<'a>() -> Rule<'a> {
     rule::horizontal(1).style(divider_style)
 }
