@@ -5,13 +5,12 @@ from __future__ import annotations
 import itertools
 import json
 import re
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-Json = dict[str, Any]
+from common.model import Handler, Json, Server
+
 NUMBERS = itertools.count()
 
 
@@ -27,28 +26,24 @@ class Call:
 Script = Callable[[str], "Call | str"]
 
 
-class Model(ThreadingHTTPServer):
-    daemon_threads = True
-
+class Model(Server):
     def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), Handler)
         self.script: Script = lambda _: "Hello."
         self.refuses_credentials = False
         # Of each request that is part of a turn.
         self.offered: list[list[str]] = []
         self.credentials: set[str] = set()
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        threading.Thread(target=self.serve_forever, daemon=True).start()
+        super().__init__(Provider)
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         """An agent that is stopped hangs up in the middle of its request."""
 
 
-class Handler(BaseHTTPRequestHandler):
+class Provider(Handler):
     server: Model
 
     def do_POST(self) -> None:
-        request: Json = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = self.read_json()
         if "count" in self.path.lower():
             return self.answer("application/json", json.dumps({"input_tokens": 1, "totalTokens": 1}))
         if self.server.refuses_credentials:
@@ -70,15 +65,6 @@ class Handler(BaseHTTPRequestHandler):
             for event in events
         )
         self.answer("text/event-stream", "".join(frames))
-
-    def answer(self, media_type: str, body: str, status: int = 200) -> None:
-        self.send_response(status)
-        self.send_header("Content-Type", media_type)
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """Requests are not worth a line each."""
 
 
 def anthropic(request: Json, reply: Call | str) -> list[Json]:

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
-from soak.desk import NOTE_COUNT, Desk, Failed, wait_for
+from common.script import expect, wait_for
+from soak.desk import NOTE_COUNT, Desk
 
 IMAGE_WIDTH, IMAGE_HEIGHT = 1600, 1200
 ROUNDS_PER_THREAD = 4
@@ -148,11 +149,6 @@ def tabs(desk: Desk, number: int) -> None:
 
 def holds(path: Path, number: int) -> bool:
     return path.exists() and path.read_text().strip() == str(number)
-
-
-def expect(is_so: bool, seen: object) -> None:
-    if not is_so:
-        raise Failed(seen)
 
 
 def write_image(path: Path) -> None:

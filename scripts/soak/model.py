@@ -6,21 +6,19 @@ import json
 import re
 import time
 
-from agents.model import NUMBERS, Call, Handler, Json, anthropic
+from agents.model import NUMBERS, Call, anthropic
+from common.model import Json, LocalModel
 
 PAGE = "## Summary\n\n" + "Some **bold** words, `code` and a [[Plan]] link, in a sentence of ordinary length.\n\n" * 8
 PAGE += "| Day | Task |\n|---|---|\n| Monday | Ship |\n\n```sh\necho done\n```\n"
 TOKEN_SECONDS = 0.002
 
 
-class Model(Handler):
+class Model(LocalModel):
     """Speaks as Anthropic, which takes images, and as a local server, which the window uses."""
 
-    def do_GET(self) -> None:
-        self.answer("application/json", json.dumps({"data": [{"id": "stand-in"}]}))
-
     def do_POST(self) -> None:
-        request: Json = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = self.read_json()
         reply = choose(re.sub(r'[\\"]', "", json.dumps(request["messages"])))
         self.answer("text/event-stream", "")
         if self.path.endswith("/messages"):

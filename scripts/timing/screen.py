@@ -40,7 +40,8 @@ class Screen:
 
     def time(self, act: Callable[[], object], still_seconds: float = STILL_SECONDS) -> tuple[float, float]:
         """The seconds from `act` to the first change on the screen, and to the last."""
-        seen, changes = self.memory[PIXELS_START:], []
+        seen = self.memory[PIXELS_START:]
+        changes: list[float] = []
         started = time.perf_counter()
         act()
         while (now := time.perf_counter() - started) < (changes[-1] + still_seconds if changes else PATIENCE_SECONDS):
@@ -56,4 +57,9 @@ class Screen:
 
     def keys(self, *chords: str) -> float:
         """Presses them, and returns the seconds until the screen has settled."""
-        return self.time(lambda: [self.press(chord) for chord in chords])[1]
+
+        def press() -> None:
+            for chord in chords:
+                self.press(chord)
+
+        return self.time(press)[1]
