@@ -12,6 +12,7 @@ use crate::{FolderPath, NotePath, Vault};
 pub struct Tree {
     root: Folder,
     notes: Vec<NotePath>,
+    by_path: OnceLock<Vec<NotePath>>,
     by_title: OnceLock<HashMap<String, Vec<NotePath>>>,
 }
 
@@ -50,7 +51,7 @@ impl Tree {
         }
         let mut notes = Vec::new();
         let root = assemble(FolderPath::default(), &mut contents, &mut notes);
-        Self { root, notes, by_title: OnceLock::new() }
+        Self { root, notes, ..Self::default() }
     }
 
     pub fn root(&self) -> &Folder {
@@ -60,6 +61,16 @@ impl Tree {
     /// Every note: a folder's own notes, then those of each folder in it.
     pub fn notes(&self) -> &[NotePath] {
         &self.notes
+    }
+
+    /// The notes whose paths sort after `after` byte by byte, in that order.
+    pub(crate) fn notes_after(&self, after: &str) -> &[NotePath] {
+        let by_path = self.by_path.get_or_init(|| {
+            let mut by_path = self.notes.clone();
+            by_path.sort();
+            by_path
+        });
+        &by_path[by_path.partition_point(|path| path.as_str() <= after)..]
     }
 
     /// The notes with this title in any letter case, in any folder.

@@ -15,6 +15,8 @@ use crate::{FolderPath, NotePath, Tree, Vault, VaultError};
 const QUIET: Duration = Duration::from_millis(40);
 /// A burst that goes on is reported this often.
 const BURST_MAX: Duration = Duration::from_millis(400);
+/// Indexing takes every core, so it leaves a window that has just opened the time to draw. A search does not wait.
+const FIRST_INDEX_DELAY: Duration = Duration::from_millis(150);
 
 /// Keeps the vault watched until it is dropped.
 pub struct Watch {
@@ -126,6 +128,7 @@ struct Reporter {
 
 impl Reporter {
     fn run(mut self, receiver: &Receiver<String>, mut on_change: impl FnMut(Changes)) -> Option<()> {
+        std::thread::sleep(FIRST_INDEX_DELAY);
         loop {
             self.memory.upgrade()?.with_index(&self.vault, |_| ());
             let marks = next_burst(receiver)?;

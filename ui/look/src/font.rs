@@ -1,6 +1,10 @@
 //! The bundled fonts. Scripts that they lack fall back to the system's fonts.
 
+use std::sync::{Arc, Once, PoisonError};
+
 use iced::Font;
+use iced::advanced::graphics::text::cosmic_text::fontdb::Source;
+use iced::advanced::graphics::text::font_system;
 use iced::font::{Style, Weight};
 
 pub const REGULAR: Font = Font::with_name("Inter");
@@ -25,12 +29,29 @@ const FILES: [&[u8]; 10] = [
     lucide_icons::LUCIDE_FONT_BYTES,
 ];
 
-/// Settings that load these fonts and make them the default, for the window and for headless tests.
-pub fn settings() -> iced::Settings {
+/// Finds the system's fonts and adds these. It happens once, and a second caller waits for the first.
+pub fn load() {
+    static LOADED: Once = Once::new();
+    LOADED.call_once(|| {
+        let mut system = font_system().write().unwrap_or_else(PoisonError::into_inner);
+        for file in FILES {
+            // iced's own way would copy each file.
+            system.raw().db_mut().load_font_source(Source::Binary(Arc::new(file)));
+        }
+    });
+}
+
+/// Makes these fonts the default. They must be [loaded](load) before any text is laid out.
+pub fn defaults() -> iced::Settings {
     iced::Settings {
-        fonts: FILES.map(Into::into).into(),
         default_font: REGULAR,
         default_text_size: crate::size::BODY.into(),
         ..iced::Settings::default()
     }
+}
+
+/// Both at once, for whoever has nothing else to do meanwhile.
+pub fn settings() -> iced::Settings {
+    load();
+    defaults()
 }

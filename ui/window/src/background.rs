@@ -3,9 +3,36 @@
 use std::time::Duration;
 
 use iced::Task;
+use tokio::runtime::{Builder, Runtime};
 
 /// The only kinds of address that a click in a note or a reply may open.
 const LINK_SCHEMES: [&str; 3] = ["http", "https", "mailto"];
+
+/// tokio wakes its idle threads in turn, so with its ten seconds a trickle of work keeps every thread that the
+/// busiest moment needed.
+const IDLE_THREAD_LIFE: Duration = Duration::from_millis(500);
+
+/// Runs the window's tasks and the engine.
+pub struct Executor(Runtime);
+
+impl iced::Executor for Executor {
+    fn new() -> std::io::Result<Self> {
+        Builder::new_multi_thread().enable_all().thread_keep_alive(IDLE_THREAD_LIFE).build().map(Self)
+    }
+
+    fn spawn(&self, future: impl Future<Output = ()> + Send + 'static) {
+        self.0.spawn(future);
+    }
+
+    fn enter<Output>(&self, work: impl FnOnce() -> Output) -> Output {
+        let _entered = self.0.enter();
+        work()
+    }
+
+    fn block_on<Output>(&self, future: impl Future<Output = Output>) -> Output {
+        self.0.block_on(future)
+    }
+}
 
 pub async fn blocking<Output: Send + 'static>(work: impl FnOnce() -> Output + Send + 'static) -> Output {
     match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {

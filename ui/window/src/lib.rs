@@ -86,6 +86,8 @@ pub fn run(launch: Launch) -> Result<(), Error> {
     {
         return Err(Error::NoDisplay);
     }
+    // Connecting to the display keeps this thread busy for longer than the fonts take.
+    std::thread::spawn(daybook_look::font::load);
     let window = window::Settings {
         size: SIZE,
         min_size: Some(SIZE_MIN),
@@ -102,10 +104,12 @@ pub fn run(launch: Launch) -> Result<(), Error> {
     let starting = started.clone();
     let boot = move || {
         starting.set(true);
+        daybook_look::font::load();
         App::new(launch.clone())
     };
     let application = iced::application(boot, App::update, App::view)
-        .settings(daybook_look::font::settings())
+        .settings(daybook_look::font::defaults())
+        .executor::<background::Executor>()
         .window(window)
         .title(App::title)
         .theme(App::theme)

@@ -76,6 +76,16 @@ impl Vault {
         folder: Option<&str>,
         access: &Access,
     ) -> Result<Vec<NotePath>, ToolError> {
+        self.list_after("", usize::MAX, folder, access)
+    }
+
+    fn list_after(
+        &self,
+        after: &str,
+        limit: usize,
+        folder: Option<&str>,
+        access: &Access,
+    ) -> Result<Vec<NotePath>, ToolError> {
         access.check_browsing()?;
         let hidden = Hidden::new(self, access);
         let folder = match folder {
@@ -86,9 +96,7 @@ impl Vault {
             return Err(ToolError::NoSuchFolder(folder.to_string()));
         }
         let is_listed = |path: &&NotePath| folder.contains(path) && !hidden.covers(path.as_str());
-        let mut paths: Vec<_> = self.tree().notes().iter().filter(is_listed).cloned().collect();
-        paths.sort();
-        Ok(paths)
+        Ok(self.tree().notes_after(after).iter().filter(is_listed).take(limit).cloned().collect())
     }
 
     pub fn search_with_access(
@@ -104,12 +112,11 @@ impl Vault {
 }
 
 fn list_notes(vault: &Vault, arguments: &Arguments, access: &Access) -> Result<Outcome, ToolError> {
-    let mut paths = vault.list_with_access(arguments.optional_text("folder")?, access)?;
     // The cursor is the last path given, so notes that come or go between pages shift nothing.
     let cursor = arguments.optional_text("cursor")?;
     let after =
         cursor.map_or(Some(""), |cursor| cursor.strip_prefix(LIST_CURSOR_PREFIX)).ok_or(ToolError::Cursor)?;
-    paths.retain(|path| path.as_str() > after);
+    let paths = vault.list_after(after, LIST_PAGE_NOTES + 1, arguments.optional_text("folder")?, access)?;
     let next = (paths.len() > LIST_PAGE_NOTES)
         .then(|| format!("{LIST_CURSOR_PREFIX}{}", paths[LIST_PAGE_NOTES - 1]));
     let notes: Vec<_> =

@@ -11,12 +11,12 @@ use daybook_bench::{Table, percentile, resident_mebibytes, time, timed};
 use daybook_editor::Editor;
 use iced::advanced::renderer::Headless;
 use iced::advanced::widget::operation::focusable;
-use iced::advanced::{clipboard, graphics, mouse};
-use iced::keyboard::key::Named;
+use iced::advanced::{clipboard, mouse};
+use iced::futures::executor::block_on;
+use iced::keyboard::key::{Named, NativeCode, Physical};
+use iced::keyboard::{self, Key, Location, Modifiers};
 use iced::{Event, Renderer, Size};
-use iced_test::futures::futures::executor::block_on;
-use iced_test::runtime::user_interface::{Cache, UserInterface};
-use iced_test::simulator;
+use iced_runtime::user_interface::{Cache, UserInterface};
 
 const SIZE: Size = Size::new(1000.0, 800.0);
 const ROUNDS: usize = 5;
@@ -57,9 +57,6 @@ fn measure(
     [open_target, memory_target, key_target]: [&str; 3],
 ) -> anyhow::Result<()> {
     let settings = daybook_look::font::settings();
-    let mut fonts = graphics::text::font_system().write().ok().context("the fonts are locked")?;
-    settings.fonts.into_iter().for_each(|font| fonts.load_font(font));
-    drop(fonts);
     let renderer =
         <Renderer as Headless>::new(settings.default_font, settings.default_text_size, Some("tiny-skia"));
     let mut renderer = block_on(renderer).context("no software renderer")?;
@@ -110,11 +107,11 @@ impl<'a> Window<'a> {
         for offset in offsets {
             self.editor.reveal(offset..offset);
             let version = self.editor.version();
-            let presses = simulator::typewrite(text).step_by(2);
+            let presses = text.chars().map(|letter| press(Key::Character(letter.to_string().into())));
             samples.extend(presses.map(|key| self.keystroke(key)));
             assert_eq!(self.editor.version() - version, text.len() as u64, "every key must reach the note");
             for _ in text.chars() {
-                self.keystroke(simulator::press_key(Named::Backspace, None));
+                self.keystroke(press(Key::Named(Named::Backspace)));
             }
         }
         samples
@@ -166,4 +163,16 @@ fn joined(pieces: impl Iterator<Item = String> + Clone) -> String {
     let mut text = String::with_capacity(pieces.clone().map(|piece| piece.len()).sum());
     text.extend(pieces);
     text
+}
+
+fn press(key: Key) -> Event {
+    Event::Keyboard(keyboard::Event::KeyPressed {
+        text: if let Key::Character(text) = &key { Some(text.clone()) } else { None },
+        key: key.clone(),
+        modified_key: key,
+        physical_key: Physical::Unidentified(NativeCode::Unidentified),
+        location: Location::Standard,
+        modifiers: Modifiers::default(),
+        repeat: false,
+    })
 }

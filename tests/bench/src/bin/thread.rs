@@ -18,11 +18,10 @@ use daybook_model::{
 use daybook_model::{Stream, Timestamp, TurnId, Who, conversation};
 use daybook_projections::Transcript;
 use daybook_window::Reader;
-use iced::advanced::graphics;
 use iced::advanced::renderer::Headless;
+use iced::futures::executor::block_on;
 use iced::{Renderer, Size, Theme};
-use iced_test::futures::futures::executor::block_on;
-use iced_test::runtime::user_interface::{Cache, UserInterface};
+use iced_runtime::user_interface::{Cache, UserInterface};
 use uuid::Uuid;
 
 const SIZE: Size = Size::new(420.0, 800.0);
@@ -58,9 +57,6 @@ struct Pane<'a> {
 
 fn main() -> anyhow::Result<()> {
     let settings = daybook_look::font::settings();
-    let mut fonts = graphics::text::font_system().write().ok().context("the fonts are locked")?;
-    settings.fonts.into_iter().for_each(|font| fonts.load_font(font));
-    drop(fonts);
     let renderer =
         <Renderer as Headless>::new(settings.default_font, settings.default_text_size, Some("tiny-skia"));
     let mut renderer = block_on(renderer).context("no software renderer")?;

@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use iced::advanced::renderer::Headless;
 use iced::advanced::widget::operation::{self, Operation};
-use iced::advanced::{Clipboard, clipboard, graphics};
+use iced::advanced::{Clipboard, clipboard};
 use iced::event::Status;
 use iced::keyboard::{Key, Modifiers};
 use iced::widget::Id;
@@ -44,9 +44,6 @@ impl Window {
     /// A focused editor with its caret at the `‸` in `marked`, or at the start.
     fn new(marked: &str) -> Self {
         let settings = daybook_look::font::settings();
-        for font in settings.fonts {
-            graphics::text::font_system().write().unwrap().load_font(font);
-        }
         let renderer =
             <Renderer as Headless>::new(settings.default_font, settings.default_text_size, Some("tiny-skia"));
         let mut window = Self {

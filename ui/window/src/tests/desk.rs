@@ -11,10 +11,10 @@ use daybook_engine::{Ask, Engine, World};
 use daybook_log::{Log, storage::Memory};
 use daybook_model::{Channel, Draft};
 use daybook_scenario::{ScriptedProvider, ScriptedVoice};
+use iced::advanced::clipboard;
 use iced::advanced::renderer::Headless;
 use iced::advanced::widget::operation::Outcome;
 use iced::advanced::widget::{Id, Operation};
-use iced::advanced::{clipboard, graphics};
 use iced::futures::StreamExt;
 use iced::keyboard::key::Named;
 use iced::keyboard::{self, Key, Modifiers};
@@ -74,10 +74,6 @@ impl Desk {
             fs::write(path, text).unwrap();
         }
         let settings = daybook_look::font::settings();
-        settings
-            .fonts
-            .into_iter()
-            .for_each(|font| graphics::text::font_system().write().unwrap().load_font(font));
         let renderer =
             <Renderer as Headless>::new(settings.default_font, settings.default_text_size, Some("tiny-skia"));
         let machine = tempfile::tempdir().unwrap();
