@@ -90,6 +90,7 @@ impl HistoryEntry {
             (Caller::Revert { .. }, _) => format!("by you, via {}", accepted.channel.label()),
             (_, Who::Schedule) => "on its schedule".to_owned(),
             (Caller::Run { .. }, _) => format!("run by you, via {}", accepted.channel.label()),
+            (_, Who::Agent) => "with a tool of its own".to_owned(),
             (_, Who::Policy) => "auto-approved".to_owned(),
             _ => format!("accepted by you, via {}", accepted.channel.label()),
         };

@@ -172,6 +172,26 @@ impl ReviewView {
         self.is_readable
     }
 
+    /// Whether the key to what was proposed has expired, though it is still here in memory.
+    pub fn has_outlived_key(&self, now: Timestamp) -> bool {
+        let expires = self.subject.scope(self.id, self.proposed_at).expires();
+        self.is_readable && expires.is_some_and(|expires| expires <= now)
+    }
+
+    /// The same review as the log would give it `now`.
+    pub fn as_of(self: &Arc<Self>, now: Timestamp) -> Arc<Self> {
+        if !self.has_outlived_key(now) {
+            return self.clone();
+        }
+        Arc::new(Self {
+            proposal: None,
+            command: None,
+            action: None,
+            is_readable: false,
+            ..Self::clone(self)
+        })
+    }
+
     /// Says why what was proposed is not shown.
     pub fn absence(&self) -> String {
         let why = if self.is_withheld { "is not in the bundle" } else { "can no longer be read" };
@@ -277,6 +297,12 @@ impl Inbox {
             }
         }
         true
+    }
+
+    /// Lets go of the content that has expired, and returns whether there was any.
+    pub fn forget_expired(&mut self, now: Timestamp) -> bool {
+        let expired = self.reviews.iter_mut().filter(|review| review.has_outlived_key(now));
+        expired.map(|review| *review = review.as_of(now)).count() > 0
     }
 
     /// By the log's order, since commits to different streams may be published in another.

@@ -5,6 +5,7 @@ mod faults;
 mod files;
 mod modes;
 mod note_tools;
+mod own_writes;
 mod permissions;
 
 use daybook_engine::{AgentStatus, ImageSource};

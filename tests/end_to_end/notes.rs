@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use daybook_model::profile::Policy;
 use daybook_notes::{FolderPath, NotePath};
 use daybook_scenario::Reply;
 use serde_json::json;
@@ -149,6 +150,22 @@ async fn history_is_kept_ninety_days() {
             entries
         );
     }
+}
+
+#[tokio::test]
+async fn a_proposal_that_expires_while_daybook_runs_is_neither_read_nor_accepted() {
+    let rig = Rig::new().await;
+    let nobody = tokio_util::sync::CancellationToken::new();
+    nobody.cancel();
+    let request = daybook_engine::tools::Request::Command("touch ran".into());
+    rig.engine.submit_for_mcp(&rig.vault, request, Policy::Ask, nobody).await;
+    let id = rig.review().await.id;
+
+    rig.advance(Duration::from_secs(91 * 24 * 60 * 60));
+    assert_eq!(rig.engine.review(id).await.unwrap().command, None);
+    assert_eq!(rig.engine.overview().inbox.get(id).unwrap().command, None);
+    let refusal = rig.engine.accept(id, Vec::new()).await.unwrap_err();
+    assert!(refusal.to_string().contains("withdrawn"), "{refusal}");
 }
 
 #[tokio::test]

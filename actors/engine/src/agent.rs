@@ -2,6 +2,7 @@
 
 mod connection;
 pub(crate) mod files;
+pub(crate) mod own_writes;
 mod permission;
 mod state;
 mod turn;

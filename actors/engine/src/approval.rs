@@ -13,7 +13,7 @@ use daybook_model::{ApprovalId, Content, Origin, Refusal, Who};
 use daybook_notes::Vault;
 use daybook_projections::ReviewView;
 
-pub(crate) use write::{text_of, write_to_vault};
+pub(crate) use write::{text_of, whole_change, write_to_vault};
 
 use crate::tools::Asker;
 use crate::{Engine, Error, Result};
@@ -30,12 +30,15 @@ impl Engine {
     /// Accepts all but the `skipped` changes of a note edit, or a command, and waits until it has been carried
     /// out. The review that comes back is applied, in conflict, or pending again with the reason.
     pub async fn accept(&self, id: ApprovalId, skipped: Vec<usize>) -> Result<Arc<ReviewView>> {
+        self.withdraw_expired().await?;
         let review = self.review(id).await?;
+        // The approval itself turns that down, and records the lapse.
+        let is_late = review.subject.expires().is_some_and(|expires| expires <= self.now());
         let command = match &review.proposal {
             _ if review.status() != Status::Pending => {
                 return Err(Refusal::NotPending(review.status().fate(review.kind())).into());
             }
-            _ if !review.is_readable() => {
+            _ if !review.is_readable() && !is_late => {
                 return Err(Error::input("This proposal can no longer be read, so it can only be rejected."));
             }
             _ if skipped.is_empty() => Command::Accept,
@@ -57,6 +60,19 @@ impl Engine {
     /// Marks an unknown outcome as looked into, or a lapsed step as seen.
     pub async fn resolve(&self, id: ApprovalId) -> Result<()> {
         self.execute::<Approval>(self.by_user(), id, [Command::Resolve]).await.map(drop)
+    }
+
+    /// Nobody can review a proposal whose key has expired. Gmail drafts lapse long before theirs does.
+    pub(crate) async fn withdraw_expired(&self) -> Result<()> {
+        let (overview, now) = (&self.core.feeds.overview, self.now());
+        let inbox = overview.borrow().inbox.clone();
+        let expired = inbox.pending().filter(|review| review.has_outlived_key(now));
+        for review in expired.filter(|review| review.subject.expires().is_none()) {
+            let origin = Self::caused(Who::Effect, review.position);
+            self.execute::<Approval>(origin, review.id, [Command::Withdraw]).await?;
+        }
+        overview.send_if_modified(|overview| overview.inbox.forget_expired(now));
+        Ok(())
     }
 
     /// Puts a proposal up for review and waits for as long as its asker does.

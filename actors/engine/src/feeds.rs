@@ -70,7 +70,9 @@ pub(crate) struct Feeds {
 
 impl Engine {
     pub fn overview(&self) -> Overview {
-        self.core.feeds.overview.borrow().clone()
+        let mut overview = self.core.feeds.overview.borrow().clone();
+        overview.inbox.forget_expired(self.now());
+        overview
     }
 
     pub fn watch_overview(&self) -> watch::Receiver<Overview> {
@@ -90,7 +92,7 @@ impl Engine {
 
     pub async fn review(&self, id: ApprovalId) -> Result<Arc<ReviewView>> {
         if let Some(review) = self.core.feeds.overview.borrow().inbox.get(id) {
-            return Ok(review.clone());
+            return Ok(review.as_of(self.now()));
         }
         let events = self.blocking(move |engine| engine.core.store.read_review(id)).await?;
         Ok(Arc::new(ReviewView::from_events(&events).ok_or(Refusal::NoApproval)?))

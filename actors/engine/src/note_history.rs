@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use daybook_model::approval::{Caller, Status};
-use daybook_model::edit::{Change, NoteEdit, Review, Unit};
 use daybook_model::note::{Command, Note};
 use daybook_model::profile::Policy;
 use daybook_model::{ApprovalId, Proposal};
 use daybook_notes::{FolderPath, NotePath, Vault};
 use daybook_projections::{NoteHistory, ReviewView};
 
-use crate::approval::text_of;
+use crate::approval::{text_of, whole_change};
 use crate::{Engine, Error, Result};
 
 impl Engine {
@@ -102,14 +101,5 @@ fn reversal(vault: &Vault, path: &NotePath, written: &Proposal) -> Result<Propos
     if restored == current {
         return Err(Error::Input(format!("{path} no longer holds anything of that write.")));
     }
-    let (end, removes) = (current.as_ref().map_or(0, String::len), restored.is_none());
-    let change = Change { start: 0, end, text: restored.unwrap_or_default(), unit: Unit::Block };
-    let edit = NoteEdit {
-        path: path.to_string(),
-        before: current,
-        changes: vec![change],
-        review: Review::Whole,
-        caution: None,
-    };
-    Ok(Proposal { root: crate::vaults::root_of(vault)?, edit, removes })
+    Ok(whole_change(crate::vaults::root_of(vault)?, path, current, restored))
 }

@@ -100,6 +100,7 @@ impl Engine {
     pub(crate) async fn keep_destroying_expired_keys(self) -> Result<()> {
         while self.core.closing.run_until_cancelled(self.sleep(BETWEEN_EXPIRIES)).await.is_some() {
             self.blocking(|engine| Ok(engine.core.store.log.destroy_expired_keys()?)).await?;
+            self.withdraw_expired().await?;
         }
         Ok(())
     }

@@ -142,6 +142,12 @@ impl Agent {
     }
 }
 
+impl OwnCall {
+    pub fn changes_files(&self) -> bool {
+        matches!(self.kind.as_str(), "edit" | "delete" | "move")
+    }
+}
+
 impl Selector {
     pub fn offers(&self, id: &str) -> bool {
         self.choices.iter().any(|choice| choice.id == id)

@@ -79,6 +79,8 @@ pub enum Command {
     AcceptByPolicy,
     /// Starting a run allows its note writes, and nothing else that it proposes.
     AcceptForRun,
+    /// An agent has made the edit with a tool of its own, so it is only recorded.
+    Witness,
     Reject,
     Withdraw,
     Confirm,
@@ -114,6 +116,8 @@ pub enum Fact {
     Lapsed {
         why: Lapse,
     },
+    /// Found in the note, where the agent's own tool had put it. Nobody accepted it.
+    Witnessed,
 }
 
 impl Aggregate for Approval {
@@ -175,6 +179,8 @@ impl Aggregate for Approval {
                 (Caller::Run { .. }, Kind::NoteEdit) => Event::bare(Fact::AcceptedForRun),
                 _ => return Err(Refusal::NeedsPerson),
             },
+            Command::Witness if self.admits(Fact::Witnessed) => Event::bare(Fact::Witnessed),
+            Command::Witness => return Err(Refusal::NeedsPerson),
             Command::AcceptByPolicy if !self.awaits_policy() => return Err(Refusal::NeedsPerson),
             Command::Accept | Command::AcceptByPolicy => Event::bare(Fact::Accepted { part: None }),
         };
@@ -189,7 +195,7 @@ impl Aggregate for Approval {
             Fact::AcceptedForRun => self.status = Status::Accepted { part: None },
             Fact::Rejected => self.status = Status::Rejected,
             Fact::Withdrawn => self.status = Status::Withdrawn,
-            Fact::Applied => self.status = Status::Applied,
+            Fact::Applied | Fact::Witnessed => self.status = Status::Applied,
             Fact::Conflicted => self.status = Status::Conflict,
             Fact::Doubted => self.status = Status::OutcomeUnknown,
             Fact::Resolved if self.has_lapsed_unseen() => self.lapse_seen = true,
@@ -209,6 +215,7 @@ impl Aggregate for Approval {
             Fact::Detached => pending && !self.detached,
             Fact::Accepted { part } => pending && (part.is_none() || is_edit),
             Fact::AcceptedForRun => pending && is_edit && matches!(subject.caller, Caller::Run { .. }),
+            Fact::Witnessed => pending && is_edit && subject.caller.turn().is_some(),
             Fact::Rejected | Fact::Withdrawn => pending,
             Fact::Applied | Fact::Conflicted | Fact::Reopened => under_way,
             Fact::Doubted => pending || under_way,

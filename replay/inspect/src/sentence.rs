@@ -113,6 +113,7 @@ fn of_approval(fact: approval::Fact) -> String {
         Accepted { part: None } => "Accepted".into(),
         Accepted { part: Some(part) } => format!("Accepted, skipping {}", count(part.skipped, "change")),
         AcceptedForRun => "Accepted as a step of its run".into(),
+        Witnessed => "Found already written, by a tool of the agent's own".into(),
         Rejected => "Rejected".into(),
         Withdrawn => "Withdrawn".into(),
         Applied => "Carried out".into(),
@@ -164,6 +165,9 @@ fn caller(caller: Caller) -> String {
 
 fn of_note(fact: note::Fact) -> String {
     match fact {
+        note::Fact::Written { write } if write.accepted.by == daybook_model::Who::Agent => {
+            format!("Note written by the agent of {}", caller(write.caller))
+        }
         note::Fact::Written { write } => {
             format!("Note written for {}, approved by {}", caller(write.caller), actor(write.accepted))
         }

@@ -63,11 +63,11 @@ async fn a_write_tool_that_uses_the_callback_asks_once_under_ask_and_under_auto(
         };
         let answered = async {
             let review = rig.review().await;
-            assert_eq!((review.permission.is_some(), rig.plan().as_str()), (policy == Policy::Auto, PLAN));
+            assert_eq!((review.permission.is_some(), rig.plan().as_str()), (false, PLAN));
             rig.engine.accept(review.id, Vec::new()).await.unwrap();
         };
         assert_eq!(patiently(async { tokio::join!(written, answered) }).await.0, None);
-        assert_eq!(rig.plan(), PLAN_EDITED);
+        assert_eq!((rig.plan().as_str(), rig.cards().await.len()), (PLAN_EDITED, 1));
     }
 }
 

@@ -70,6 +70,14 @@ impl<'a> Calls<'a> {
             None => self.begin(&fields).await,
         };
         self.known.lock().insert(id.clone(), call.clone());
+        if let Call::Own { number, description, .. } = &call
+            && description.changes_files()
+        {
+            self.host.expect_change(*number, description.clone()).await;
+            if fields.status == Some(ToolCallStatus::Completed) {
+                self.host.record_change(*number, description.clone()).await;
+            }
+        }
         match fields.status {
             Some(ToolCallStatus::Completed) => self.end(&id, false, "Done"),
             Some(ToolCallStatus::Failed) => self.end(&id, true, "Failed"),

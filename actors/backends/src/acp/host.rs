@@ -16,6 +16,12 @@ pub trait AgentHost: Send + Sync {
 
     fn record(&self, update: AgentUpdate);
 
+    /// One of the agent's own calls may be about to change the files that it names.
+    fn expect_change(&self, call: usize, description: Arc<OwnCall>) -> BoxFuture<'_, ()>;
+
+    /// That call has completed.
+    fn record_change(&self, call: usize, description: Arc<OwnCall>) -> BoxFuture<'_, ()>;
+
     fn permit(
         &self,
         call: usize,
@@ -28,8 +34,8 @@ pub trait AgentHost: Send + Sync {
     /// Gives `count` lines after the first `skip`. An error is a sentence for the agent.
     fn read_file(&self, path: String, skip: usize, count: usize) -> BoxFuture<'_, Result<String, String>>;
 
-    /// Whether the agent would send a write of this file to `write_file`, and a person would decide it there.
-    fn asks_on_write(&self, path: &Path) -> bool;
+    /// Whether the agent would send a write of this file to `write_file`, where it is reviewed.
+    fn reviews_write(&self, path: &Path) -> bool;
 
     /// Succeeds only once the file is as the agent wants it. The write takes over the card of `call`, and
     /// ends it; without one it gets its own.

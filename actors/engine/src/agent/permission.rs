@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use daybook_backends::acp::Verdict;
-use daybook_model::agent::Permission;
+use daybook_model::agent::{FileDiff, Permission};
 use daybook_model::approval::{Approval, Command, Lapse, Status, Target};
 use daybook_model::{Content, Origin, Who};
 use daybook_notes::Vault;
@@ -21,14 +21,17 @@ impl Engine {
         self,
         vault: Vault,
         access: Access,
-        permission: Permission,
+        mut permission: Permission,
         asker: Asker,
         gave_up: CancellationToken,
     ) -> Result<Verdict> {
-        let (permission, access) = (Arc::new(permission), self.with_hidden_folders(&access));
-        let (asked, within) = (permission.clone(), vault.clone());
-        let reads_notes = self.blocking(move |_| Ok(only_reads_notes(&asked, &within, &access))).await?;
-        let content = Content::Permission(permission);
+        let (within, access) = (vault.clone(), self.with_hidden_folders(&access));
+        let examined = self.blocking(move |_| {
+            show_what_is_overwritten(&mut permission, &within);
+            Ok((only_reads_notes(&permission, &within, &access), permission))
+        });
+        let (reads_notes, permission) = examined.await?;
+        let content = Content::Permission(Arc::new(permission));
         let proposed = Proposed { target: Target::Permission { reads_notes }, content, person_only: false };
         let (id, _) = self.propose(&vault, proposed, asker.caller, asker.policy, asker.origin).await?;
         self.apply_policy(id).await?;
@@ -59,6 +62,13 @@ impl Engine {
             Status::Rejected if nobody_there => Verdict::Refused(NOBODY_THERE.into()),
             _ => Verdict::Refused(review.account()),
         })
+    }
+}
+
+/// Claude Code describes a write over a whole note as if the note were new.
+fn show_what_is_overwritten(permission: &mut Permission, vault: &Vault) {
+    if let [diff @ FileDiff { before: None, .. }] = &mut permission.call.diffs[..] {
+        diff.before = vault.locate(&diff.path).and_then(|path| vault.read(&path)).ok().map(|note| note.text);
     }
 }
 

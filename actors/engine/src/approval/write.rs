@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use daybook_model::approval::{Approval, Command, NoteTarget, Status, Target};
+use daybook_model::edit::{Change, NoteEdit, Review, Unit};
 use daybook_model::note::{self, Note, Write};
 use daybook_model::{Content, Digest, Origin, Proposal, Who};
 use daybook_notes::{Conflict, NotePath, Vault, VaultError};
@@ -128,6 +129,19 @@ pub(crate) fn write_to_vault(
         None if text_of(vault, &path)?.as_deref() == before => vault.trash_note(&path),
         None => Err(Conflict::Changed(path).into()),
     }
+}
+
+/// One change from the whole of one text to another. `None` stands for no note.
+pub(crate) fn whole_change(
+    root: String,
+    path: &NotePath,
+    before: Option<String>,
+    after: Option<String>,
+) -> Proposal {
+    let (end, removes) = (before.as_ref().map_or(0, String::len), after.is_none());
+    let changes = vec![Change { start: 0, end, text: after.unwrap_or_default(), unit: Unit::Block }];
+    let edit = NoteEdit { path: path.to_string(), before, changes, review: Review::Whole, caution: None };
+    Proposal { root, edit, removes }
 }
 
 /// `None` if there is no such note.

@@ -26,6 +26,7 @@ use tokio_util::sync::CancellationToken;
 use super::{End, context};
 use crate::agent::AgentTurn;
 use crate::agent::files::Files;
+use crate::agent::own_writes::OwnWrites;
 use crate::image::{REFUSED_NOTICE, Shown};
 use crate::tools::{Answer, Asker};
 use crate::{CrashPoint, Engine, Result, TranscriptFeed, builder};
@@ -61,6 +62,7 @@ struct TurnHost {
     unsaved: Mutex<Vec<Command>>,
     usage: Mutex<Usage>,
     files: Arc<Files>,
+    own_writes: Arc<OwnWrites>,
     /// Held from taking `unsaved` until it is durable, which keeps checkpoints in order. It counts the
     /// tool calls that are saved.
     saving: tokio::sync::Mutex<usize>,
@@ -79,6 +81,7 @@ impl Engine {
             unsaved: Mutex::default(),
             usage: Mutex::default(),
             files: Arc::new(Files::new(plan.vault.clone(), plan.prompt.draft.notes.clone())),
+            own_writes: Arc::new(OwnWrites::new(plan.vault.clone())),
             saving: tokio::sync::Mutex::default(),
             dirty: Notify::new(),
             urgent: Notify::new(),

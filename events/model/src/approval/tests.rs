@@ -30,6 +30,15 @@ fn a_run_accepts_nothing_but_its_own_note_writes() {
 }
 
 #[test]
+fn only_a_turns_note_edit_can_be_witnessed() {
+    let caller = Caller::Turn { conversation: Default::default(), turn: Default::default(), call: 0 };
+    let proposed = |subject| given::<Approval>([Fact::Proposed { subject }]).when(Command::Witness);
+    proposed(Subject { caller, ..SUBJECT }).then([Fact::Witnessed]);
+    proposed(SUBJECT).then_refused(Refusal::NeedsPerson);
+    proposed(Subject { caller, ..COMMAND }).then_refused(Refusal::NeedsPerson);
+}
+
+#[test]
 fn a_proposal_is_accepted_once() {
     given::<Approval>([PROPOSED]).when(Command::Accept).then([ACCEPTED]);
     given::<Approval>([PROPOSED, ACCEPTED])

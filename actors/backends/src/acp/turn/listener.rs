@@ -190,7 +190,7 @@ impl<'a> Listener<'a> {
         let option = |kind| request.options.iter().find(|option| option.kind == kind);
         let allow = option(PermissionOptionKind::AllowOnce);
         let target = self.note_tools.callback_target(&request.tool_call);
-        let asks_later = target.is_some_and(|path| self.agent_host.asks_on_write(path));
+        let asks_later = target.is_some_and(|path| self.agent_host.reviews_write(path));
         if let Some(path) = target {
             self.calls.expect_write(&request.tool_call.tool_call_id, path, !asks_later);
         }

@@ -20,14 +20,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Answering, TurnHost};
 use crate::agent::AgentTurn;
+use crate::agent::own_writes::OwnWrites;
 use crate::tools::{self, Answer, Asker};
 use crate::vaults::root_of;
 use crate::{Error, Result, builder};
 
 const PLAN_ONLY: &str = "Refused: Plan only is on, so nothing may be changed";
 const CONFINED: &str = "Refused: Plugin Builder allows only its own tools";
-/// The kinds of an agent's own calls that Plan only refuses without asking.
-const CHANGING_KINDS: [&str; 4] = ["edit", "delete", "move", "switch_mode"];
 
 impl TurnHost {
     pub(super) async fn ask_agent(&self, turn: &AgentTurn) -> Result<Finish, Failure> {
@@ -40,6 +39,7 @@ impl TurnHost {
         self.save(Some(join), self.origin)
             .await
             .map_err(|error| Failure::new(FailureKind::Internal, error.to_string()))?;
+        self.watch_writes(OwnWrites::begin).await;
         let (instructions, prompt) = joined.words(&plan.prompt);
         let pictures = plan.shown.pictures.clone();
         joined
@@ -61,6 +61,29 @@ impl TurnHost {
     /// In Builder an agent gets nothing of the vault and no leave, whatever the policy.
     fn check_reach(&self) -> Result<()> {
         if self.plan.feed.purpose() == Purpose::Builder { Err(Error::input(CONFINED)) } else { Ok(()) }
+    }
+
+    /// Does nothing in Builder, whose agent has no vault.
+    async fn watch_writes<T: Send + 'static>(
+        &self,
+        look: impl FnOnce(&OwnWrites) -> T + Send + 'static,
+    ) -> Option<T> {
+        self.check_reach().ok()?;
+        let own_writes = self.own_writes.clone();
+        self.engine.blocking(move |_| Ok(look(&own_writes))).await.ok()
+    }
+
+    async fn record_writes(&self, number: usize, call: Arc<OwnCall>) -> Result<()> {
+        let all = self.watch_writes(move |writes| writes.complete(number, &call)).await;
+        for written in all.into_iter().flatten() {
+            let Asker { caller, origin, .. } = self.asker(number, self.origin);
+            let (engine, vault) = (self.engine.clone(), self.plan.vault.clone());
+            // Detached, so that not even Force stop loses it.
+            self.engine
+                .detached(async move { engine.witness(&vault, written, caller, origin).await })
+                .await?;
+        }
+        Ok(())
     }
 
     fn plans_only(&self) -> bool {
@@ -94,7 +117,11 @@ impl TurnHost {
         }
         let (engine, vault) = (&self.engine, &self.plan.vault);
         let (files, access) = (self.files.clone(), engine.with_hidden_folders(&self.plan.access));
-        let rewritten = engine.blocking(move |_| files.rewrite(&path, &text, &access).map_err(Error::input));
+        let own_writes = self.own_writes.clone();
+        let rewritten = engine.blocking(move |_| {
+            own_writes.leave_to_review(&path);
+            files.rewrite(&path, &text, &access).map_err(Error::input)
+        });
         let Some(edit) = rewritten.await? else { return Ok("Nothing to change".into()) };
         let proposed =
             engine.proposed_edit(vault, Proposal { root: root_of(vault)?, edit, removes: false })?;
@@ -114,17 +141,21 @@ impl TurnHost {
         gave_up: CancellationToken,
     ) -> Result<Verdict> {
         self.check_reach()?;
-        if self.plans_only() && CHANGING_KINDS.contains(&call.kind.as_str()) {
+        if self.plans_only() && (call.changes_files() || call.kind == "switch_mode") {
             return Ok(Verdict::Refused(PLAN_ONLY.into()));
         }
         let plan = &self.plan;
         let cause = self.save(None, self.origin).await?.or(self.origin.cause);
         let asker = self.asker(number, Origin { cause, ..self.origin });
-        let permission = Permission { agent, root: root_of(&plan.vault)?, call: Arc::unwrap_or_clone(call) };
+        let permission = Permission { agent, root: root_of(&plan.vault)?, call: OwnCall::clone(&call) };
         // Detached, so that not even Force stop leaves a request open.
         let permit =
             self.engine.clone().permit(plan.vault.clone(), plan.access.clone(), permission, asker, gave_up);
-        self.engine.detached(permit).await
+        let verdict = self.engine.detached(permit).await?;
+        if verdict == Verdict::AllowedOnce && call.changes_files() {
+            self.watch_writes(move |writes| writes.expect(number, &call, true)).await;
+        }
+        Ok(verdict)
     }
 }
 
@@ -143,6 +174,19 @@ impl AgentHost for TurnHost {
                 Command::AnswerTool { call, failed, summary, text: output }
             }
         });
+    }
+
+    fn expect_change(&self, call: usize, description: Arc<OwnCall>) -> BoxFuture<'_, ()> {
+        self.watch_writes(move |writes| writes.expect(call, &description, false)).map(drop).boxed()
+    }
+
+    fn record_change(&self, call: usize, description: Arc<OwnCall>) -> BoxFuture<'_, ()> {
+        let recorded = self.record_writes(call, description);
+        recorded
+            .map(|recorded| {
+                recorded.unwrap_or_else(|_| tracing::warn!("an agent's own write was not recorded"))
+            })
+            .boxed()
     }
 
     fn permit(
@@ -181,9 +225,8 @@ impl AgentHost for TurnHost {
         read.map(|read| read.map_err(|error| error.to_string())).boxed()
     }
 
-    /// Under Auto a policy may accept the write, so there the agent's own request stays the one question.
-    fn asks_on_write(&self, path: &Path) -> bool {
-        self.plan.policy == Policy::Ask && !self.plans_only() && self.files.carry(path)
+    fn reviews_write(&self, path: &Path) -> bool {
+        !self.plans_only() && self.files.carry(path)
     }
 
     fn write_file(
@@ -200,8 +243,11 @@ impl AgentHost for TurnHost {
             title,
             arguments: json!({ "path": path }).to_string(),
         };
-        let run = async move |asker| {
-            let reviewed = self.review_file(path, text, asker).await;
+        let run = async move |asker: Asker| {
+            // Auto does not cover the agent's own write tools, and this review stands in for their request.
+            let policy =
+                if call.is_some() && asker.policy == Policy::Auto { Policy::Ask } else { asker.policy };
+            let reviewed = self.review_file(path, text, Asker { policy, ..asker }).await;
             reviewed.map_or_else(Answer::failed, |account| Answer::new(account.clone(), account))
         };
         let begun = async move {
