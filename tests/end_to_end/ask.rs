@@ -144,3 +144,24 @@ fn the_network_and_the_route_are_set_without_a_window() {
     desk.provider.push(Reply::saying("Here."));
     assert_eq!(desk.json(&["ask", "--vault", "vault", "Hello"])["text"], "Here.");
 }
+
+#[test]
+fn a_key_comes_from_standard_input_alone_and_without_a_keychain_is_not_kept() {
+    let desk = Desk::new();
+    let set = |provider, key| {
+        desk.write("key.txt", key);
+        let file = std::fs::File::open(desk.vault.join("key.txt")).unwrap();
+        crate::support::Running::start(desk.command(&["key", "set", provider]).stdin(file)).finish()
+    };
+    desk.run(&["key", "set", "openai", "sk-marker"]).exits(2);
+    set("local", "sk-marker").exits(2);
+    set("openai", "\n").fails_with("empty");
+    set("gateway", "sk-marker").fails_with("gateway-url");
+    // The other platforms have a keychain that the test cannot take away.
+    if cfg!(target_os = "linux") {
+        set("openai", "sk-marker\n").fails_with("OPENAI_API_KEY");
+    }
+    for file in crate::support::files_under(&desk.profile) {
+        assert!(!crate::support::contains(&std::fs::read(&file).unwrap(), "sk-marker"), "{file:?}");
+    }
+}

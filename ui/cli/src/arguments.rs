@@ -1,6 +1,6 @@
 //! What can be typed.
 
-use std::io::Read;
+use std::io::{IsTerminal, Read};
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -16,6 +16,7 @@ use crate::commands::agent::AgentCommand;
 use crate::commands::automation::AutomationCommand;
 use crate::commands::dictate::Dictate;
 use crate::commands::gmail::GmailCommand;
+use crate::commands::key::KeyCommand;
 use crate::commands::log::LogCommand;
 use crate::commands::plugin::PluginCommand;
 use crate::commands::scenario::Scenarios;
@@ -23,6 +24,7 @@ use crate::commands::settings::SettingsCommand;
 use crate::commands::simulate::Simulate;
 use crate::commands::storage::StorageCommand;
 
+const SECRET_BYTES_MAX: usize = 16 << 10;
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 failed, 2 wrong usage, 3 waiting for a decision.";
 
 /// Markdown notes with an assistant whose edits you review.
@@ -111,6 +113,11 @@ pub enum Owned {
         #[command(subcommand)]
         command: Option<SettingsCommand>,
     },
+    /// Show which API keys are in the keychain, or save or remove one
+    Key {
+        #[command(subcommand)]
+        command: Option<KeyCommand>,
+    },
     /// Saved conversations
     #[command(subcommand)]
     Thread(ThreadCommand),
@@ -137,7 +144,7 @@ pub enum Owned {
 pub struct Ask {
     #[command(flatten)]
     pub vault: VaultFolder,
-    /// auto, openai, anthropic, local or gateway, with an optional :MODEL [default: the saved choice]
+    /// auto, openai, anthropic, local, gateway, claude-code, codex or gemini, with an optional :MODEL [default: the saved choice]
     #[arg(long = "with", value_name = "ROUTE")]
     pub route: Option<Route>,
     /// ask, auto or full-auto, up to the saved ceiling [default: the ceiling]
@@ -315,6 +322,20 @@ impl Ask {
         }
         Ok(())
     }
+}
+
+/// Never from an argument, which other users and the shell's history would see.
+pub fn read_secret() -> anyhow::Result<String> {
+    let input = std::io::stdin();
+    anyhow::ensure!(!input.is_terminal(), "Pipe the secret in, so that it does not show on the screen.");
+    let mut text = String::new();
+    input.take(SECRET_BYTES_MAX as u64 + 1).read_to_string(&mut text).context("The secret cannot be read")?;
+    anyhow::ensure!(
+        text.len() <= SECRET_BYTES_MAX,
+        "The secret is over the limit of {} KiB.",
+        SECRET_BYTES_MAX >> 10
+    );
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
 /// The owner that runs the command may be in another folder.

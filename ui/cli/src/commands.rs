@@ -8,6 +8,7 @@ pub mod dictate;
 pub mod doctor;
 pub mod gmail;
 pub mod help;
+pub mod key;
 pub mod log;
 pub mod mcp;
 pub mod note;

@@ -24,6 +24,7 @@ use tracing_subscriber::layer::SubscriberExt;
 use arguments::{Arguments, Command, NoteCommand, Owned};
 use commands::action::ActionCommand;
 use commands::automation::AutomationCommand;
+use commands::key::KeyCommand;
 use commands::storage::{StorageCommand, Upkeep};
 use protocol::Exit;
 pub use server::serve;
@@ -101,7 +102,8 @@ fn run(
         Command::Owned(mut command) => {
             match &mut command {
                 Owned::Ask(ask) => ask.read_prompt()?,
-                Owned::Action(ActionCommand::Secret(secret)) => secret.read()?,
+                Owned::Action(ActionCommand::Secret(secret)) => secret.value = arguments::read_secret()?,
+                Owned::Key { command: Some(KeyCommand::Set { key, .. }) } => *key = arguments::read_secret()?,
                 _ => {}
             }
             runtime()?.block_on(client::run(profile, protocol::Task::Command(command), json))

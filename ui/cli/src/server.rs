@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::arguments::{HistoryCommand, Owned, ThreadCommand, WorkflowCommand};
 use crate::commands::{
-    action, agent, ask, automation, dictate, gmail, mcp, note, plugin, policy, review, settings, thread,
+    action, agent, ask, automation, dictate, gmail, key, mcp, note, plugin, policy, review, settings, thread,
     workflow,
 };
 use crate::console::Console;
@@ -119,6 +119,7 @@ async fn run(engine: &Engine, task: Task, console: &Console) -> anyhow::Result<E
         Task::Command(Owned::Resolve { id }) => review::resolve(engine, &id, console).await?,
         Task::Command(Owned::Policy { ceiling, yes }) => policy::run(engine, ceiling, yes, console).await?,
         Task::Command(Owned::Settings { command }) => settings::run(engine, command, console).await?,
+        Task::Command(Owned::Key { command }) => key::run(engine, command, console).await?,
         Task::Command(Owned::Thread(command)) => thread::run(engine, command, console).await?,
         Task::Command(Owned::Workflow(command)) => return workflow::run(engine, command, console).await,
         Task::Automation(command) => return automation::run(engine, command, console).await,
@@ -151,6 +152,7 @@ impl Task {
                         | Owned::Plugin(plugin::PluginCommand::List)
                         | Owned::Policy { ceiling: None, .. }
                         | Owned::Settings { command: None }
+                        | Owned::Key { command: None }
                         | Owned::Workflow(
                             WorkflowCommand::List { .. }
                                 | WorkflowCommand::Export { .. }

@@ -11,7 +11,10 @@ use super::settings::{key_name, url_name};
 pub enum Unavailable {
     #[error("No assistant is set up yet. Add an OpenAI or Anthropic key, or choose a local server.")]
     NoProvider,
-    #[error("{} has no API key. Add one in Settings, or set {} for a command.", .0.label(), key_variable(.0))]
+    #[error(
+        "{} has no API key. Add one in Settings or with `daybook key set {}`, or set {} for a command.",
+        .0.label(), .0.id(), key_variable(.0)
+    )]
     NoKey(Provider),
     /// `provider` is `None` when Auto was looking for any key.
     #[error("{cause}")]

@@ -1,8 +1,6 @@
 //! `daybook action`, and how an action's approval is shown.
 
-use std::io::{IsTerminal, Read};
-
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::{Args, Subcommand};
 use daybook_engine::{CustomAction, Engine, Invocation};
 use daybook_projections::ReviewView;
@@ -11,8 +9,6 @@ use serde_json::{Value, json};
 
 use crate::console::Console;
 use crate::render::{self, Paint};
-
-const SECRET_BYTES_MAX: usize = 16 * 1024;
 
 #[derive(Subcommand, Serialize, Deserialize)]
 pub enum ActionCommand {
@@ -52,27 +48,7 @@ pub struct Secret {
     /// The header of a request, or the variable of a program, that carries the secret
     carrier: String,
     #[arg(skip)]
-    value: String,
-}
-
-impl Secret {
-    /// Never from an argument, which other users and the shell's history would see.
-    pub fn read(&mut self) -> anyhow::Result<()> {
-        let input = std::io::stdin();
-        ensure!(!input.is_terminal(), "Pipe the secret in, so that it does not show on the screen.");
-        let mut text = String::new();
-        input
-            .take(SECRET_BYTES_MAX as u64 + 1)
-            .read_to_string(&mut text)
-            .context("The secret cannot be read")?;
-        ensure!(
-            text.len() <= SECRET_BYTES_MAX,
-            "The secret is over the limit of {} KiB.",
-            SECRET_BYTES_MAX >> 10
-        );
-        self.value = text.trim_start_matches('\u{feff}').to_owned();
-        Ok(())
-    }
+    pub value: String,
 }
 
 pub async fn run(engine: &Engine, command: ActionCommand, console: &Console) -> anyhow::Result<()> {

@@ -72,7 +72,7 @@ pub async fn take_turn(
         unattended.cancel();
     }
     let mut outputs = engine.command_output(Audience::Conversation(ask.conversation));
-    let turn = engine.send(ask).await?;
+    let turn = engine.send(ask).await.map_err(super::key::explain)?;
 
     let mut follower = Follower {
         console,
