@@ -166,6 +166,15 @@ impl Agent {
     }
 
     pub(super) fn switch_to(&mut self, id: ConversationId) -> Task<Message> {
+        self.switch_and(id, |_| None)
+    }
+
+    /// `then` gives what follows once another conversation is open and back on the saved policy.
+    pub(super) fn switch_and(
+        &mut self,
+        id: ConversationId,
+        then: impl FnOnce(&Transcript) -> Option<Message> + Send + 'static,
+    ) -> Task<Message> {
         if id == self.open.id {
             self.threads = None;
             return self.composer.focus();
@@ -176,11 +185,18 @@ impl Agent {
         self.threads = None;
         let flushed = self.flush_draft();
         let leaving = self.attempt(|_| flushed);
-        let resetting = self.attempt(|engine| async move {
+        let engine = self.engine.clone();
+        let resetting = async move {
             let transcript = engine.transcript(id).await?.current();
-            let has_own_policy = transcript.policy.is_some() || transcript.behaviour.is_some();
-            if has_own_policy { engine.reset_policy(id).await } else { Ok(()) }
-        });
+            if transcript.policy.is_some() || transcript.behaviour.is_some() {
+                engine.reset_policy(id).await?;
+            }
+            Ok::<_, Error>(then(&transcript))
+        };
+        let resetting = Task::perform(resetting, |reset| {
+            reset.unwrap_or_else(|error| Some(Message::Failed(error.to_string())))
+        })
+        .and_then(Task::done);
         Task::batch([leaving, self.follow(id), resetting, self.composer.focus()])
     }
 

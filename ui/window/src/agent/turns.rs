@@ -1,6 +1,8 @@
 //! Carries out what a composer asks: sending, queueing and stopping turns, and changing who answers.
 
 use daybook_engine::{Ask, Engine, Error};
+use daybook_model::approval::Caller;
+use daybook_model::route::{Answerer, Route};
 use daybook_model::{ApprovalId, Draft, Refusal, TurnId};
 use iced::Task;
 
@@ -8,6 +10,8 @@ use super::composer::{Offer, Request};
 use super::dialogs::{self, Raise};
 use super::{Action, Agent, Message, Surface};
 use crate::workspace::Workspace;
+
+const OTHER_ROUTE: &str = "This edit came from another route. Check Run with, then press Retry again.";
 
 impl Agent {
     pub(super) fn grant(&mut self, surface: Surface, request: Request, workspace: &Workspace) -> Action {
@@ -63,17 +67,23 @@ impl Agent {
         self.attempt(|engine| async move { engine.retry_turn(turn, ask).await.map(drop) })
     }
 
-    /// Another conversation may have had another route, and its prompt is never sent elsewhere unseen.
-    pub(super) fn retry_edit(&self, id: ApprovalId) -> Action {
+    /// An edit from another conversation opens that one first. It may have had another route, and its prompt is
+    /// never sent elsewhere unseen.
+    pub(super) fn retry_edit(&mut self, id: ApprovalId) -> Action {
         // From the engine, since the note can show an edit before the transcript does.
         let caller = self.engine.overview().inbox.get(id).map(|review| review.subject.caller);
-        let own = caller.filter(|caller| caller.conversation() == Some(self.open.id));
-        match own.and_then(|caller| caller.turn()) {
-            Some(turn) => Action::AfterSaving(Message::Resubmit(turn)),
-            None => {
-                Action::Problem("This edit is from another conversation. Open that one to retry it.".into())
-            }
+        let Some(Caller::Turn { conversation, turn, .. }) = caller else { return Action::Run(Task::none()) };
+        if conversation == self.open.id {
+            return Action::AfterSaving(Message::Resubmit(turn));
         }
+        let answerer = match self.route() {
+            Route::Agent { agent, .. } => Some(Answerer::Agent(agent)),
+            _ => self.destination.resolved.as_ref().map(|(provider, _)| Answerer::Provider(*provider)),
+        };
+        Action::ShowPanel(self.switch_and(conversation, move |transcript| {
+            let is_same = transcript.turn(turn)?.answerer == answerer;
+            Some(if is_same { Message::RetryEdit(id) } else { Message::Failed(OTHER_ROUTE.into()) })
+        }))
     }
 
     pub(super) fn sent(
@@ -132,7 +142,7 @@ impl Agent {
         let hidden = self.overview.settings.access().hidden;
         let note =
             workspace.readable_note().filter(|note| !hidden.iter().any(|folder| folder.contains(note)));
-        Offer { note: note.cloned(), selection: note.and(workspace.selected_range()) }
+        Offer { note: note.cloned(), selection: note.and(workspace.chosen_range()) }
     }
 
     fn send(&mut self, surface: Surface, workspace: &Workspace) -> Action {

@@ -138,6 +138,10 @@ impl Shell {
 
     /// Docks a command that has just come to need a person, unless its card is in the conversation.
     pub(super) fn dock_new_commands(&mut self, before: &Inbox) {
+        if self.docked().is_some_and(|review| review.status().is_settled() && self.is_in_conversation(review))
+        {
+            self.undock();
+        }
         let was_waiting = |id| before.get(id).is_some_and(|review| review.needs_person());
         let is_busy = self.docked().is_some_and(|review| !review.status().is_settled());
         let new = self

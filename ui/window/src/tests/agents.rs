@@ -120,6 +120,7 @@ async fn a_request_shows_what_is_hidden_in_its_command_and_is_answered_by_keyboa
     .await;
     send(&mut desk, "Hello").await;
     desk.until(|desk| desk.shows("Claude Code wants to run a command") && desk.shows("Look around")).await;
+    assert!(desk.place_of("Look around").y < desk.place_of("Allow once").y, "a plan never hides a request");
     assert!(desk.shows("⟨") && !desk.shows("\u{202e}"));
     desk.command(InAssistant::ReviewRequest);
     desk.tap(Named::Enter);

@@ -253,6 +253,31 @@ async fn an_edit_is_asked_for_again_from_its_note() {
 }
 
 #[tokio::test]
+async fn retrying_an_edit_from_another_conversation_opens_that_one() {
+    let mut desk = at_the_composer().await;
+    for text in ["Friday", "Sunday"] {
+        desk.provider.push(Reply::new().call("write_note", json!({ "path": "New.md", "content": text })));
+        desk.provider.push(Reply::saying("Done."));
+    }
+    desk.ask("From a terminal").await;
+    desk.until(|desk| desk.shows("New note proposed") && desk.engine.overview().running.is_empty()).await;
+    desk.click("Retry");
+    desk.until(|desk| desk.shows("From a terminal") && desk.shows("Sunday")).await;
+    assert_eq!(desk.engine.overview().inbox.pending().count(), 1);
+}
+
+#[tokio::test]
+async fn a_search_match_is_not_offered_as_a_selection() {
+    let mut desk = at_the_composer().await;
+    desk.command(crate::command::InWorkspace::Search);
+    desk.types("Monday");
+    desk.until(|desk| desk.shows("1 note")).await;
+    desk.tap(Named::Enter);
+    desk.until(|desk| desk.editor() == "Ship on Monday.").await;
+    assert!(!desk.shows("Selection"));
+}
+
+#[tokio::test]
 async fn unsent_inline_text_survives_a_kill_apart_from_the_panels_draft_and_goes_once_it_is_sent() {
     let mut desk = at_the_composer().await;
     desk.types("Elsewhere");

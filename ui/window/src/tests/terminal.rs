@@ -45,6 +45,23 @@ async fn a_command_is_shown_exactly_and_then_runs_in_a_tab_that_stays() {
 }
 
 #[tokio::test]
+async fn a_command_that_is_decided_by_keyboard_ends_up_in_its_conversation_alone() {
+    let mut desk = proposing("true").await;
+    desk.command(Command::from(InAssistant::Focus));
+    desk.until(|desk| desk.shows("Local · ")).await;
+    desk.types("Go");
+    desk.tap(Named::Enter);
+    desk.until(|desk| {
+        desk.shows("Terminal command") && desk.shows(&char::from(daybook_look::Icon::Lock).to_string())
+    })
+    .await;
+    desk.command(Command::NextProposal);
+    assert!(desk.shows("Proposed by"));
+    desk.tap(Named::Enter);
+    desk.until(|desk| desk.shows("Done.") && !desk.shows("Proposed by")).await;
+}
+
+#[tokio::test]
 async fn closing_asks_about_a_running_command_and_records_that_it_was_stopped() {
     let mut desk = running("read line").await;
     let id = desk.engine.overview().inbox.all()[0].id;

@@ -32,6 +32,11 @@ impl Workspace {
         self.readable_tab().filter(|tab| tab.shows_text())?.editor.selected_range()
     }
 
+    /// The selection, unless it is only a search's match.
+    pub fn chosen_range(&self) -> Option<Range<usize>> {
+        self.selected_range().filter(|_| !self.is_selection_a_match())
+    }
+
     pub fn selection(&self) -> Option<Selection> {
         let tab = self.readable_tab()?;
         let selected = tab.editor.selection()?;
@@ -40,7 +45,7 @@ impl Workspace {
 
     /// The selection, while the file holds what the editor does. It copies no text.
     pub fn saved_selection(&self) -> Option<Selected> {
-        let (range, tab) = (self.selected_range()?, self.readable_tab()?);
+        let (range, tab) = (self.chosen_range()?, self.readable_tab()?);
         let text = tab.note.file().text().filter(|_| tab.note.saving() == Saving::Done)?.clone();
         Some(Selected { vault: self.vault.clone(), path: tab.path().clone(), text, range })
     }

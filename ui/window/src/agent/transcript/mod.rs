@@ -143,7 +143,7 @@ impl Reader {
             match self.entries.get_mut(index) {
                 Some(entry) if Arc::ptr_eq(&entry.turn, turn) => continue,
                 Some(entry) => entry.advance(turn.clone()),
-                None => self.entries.push(Entry::new(turn.clone())),
+                None => self.entries.push(Entry::new(turn.clone(), transcript.root.clone())),
             }
             has_settled |= turn.has_ended();
         }

@@ -1,6 +1,6 @@
 //! The card of an external agent's request to use a tool of its own: all that it asks for, and the answer.
 
-use daybook_look::{Icon, Tone, button, elided, font, icon, label, space, surface};
+use daybook_look::{Icon, Tone, button, icon, label, space, surface};
 use daybook_model::Who;
 use daybook_model::agent::{OwnCall, Permission};
 use daybook_model::approval::Status;
@@ -61,8 +61,7 @@ impl Reader {
             _ => (Icon::Wrench, "use a tool"),
         };
         let verb = if needs_person { "wants" } else { "asked" };
-        let title =
-            elided(format!("{} {verb} to {wish}", agent.label())).font(font::SEMIBOLD).tone(Tone::Plain);
+        let title = label::strong(format!("{} {verb} to {wish}", agent.label())).width(Fill);
         let Particulars { command, details } = Particulars::of(call);
         let is_cut = command.len().max(details.len()) > SHOWN_BYTES_MAX;
         let beginning = |text: &str| text[..text.floor_char_boundary(SHOWN_BYTES_MAX)].to_owned();
@@ -91,7 +90,12 @@ impl Reader {
             .filter(|answer| answer.failed && review.has_succeeded());
         let notices = cut.into_iter().chain(failure.map(|answer| (Tone::Danger, answer.summary.as_str())));
         let caution = needs_person.then(|| {
-            container(label::caption("The agent does this itself, so Daybook cannot revert it."))
+            let words = if call.changes_files() {
+                "The agent does this itself. Only a change to a note can be reverted, from its history."
+            } else {
+                "The agent does this itself, so Daybook cannot revert it."
+            };
+            container(label::caption(words))
                 .padding(padding::horizontal(space::SMALL + space::HAIR).top(space::TIGHT))
         });
         let content = column![

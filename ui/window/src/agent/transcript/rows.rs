@@ -20,6 +20,8 @@ const HEIGHT_PER_BYTE: f32 = 0.6;
 
 pub struct Entry {
     pub turn: Arc<TurnView>,
+    /// The vault's folder.
+    root: String,
     /// The parts whose thoughts, or whose arguments and result, are showing.
     opened: BTreeSet<usize>,
     rows: OnceCell<Vec<Row>>,
@@ -73,10 +75,11 @@ enum Piece {
 }
 
 impl Entry {
-    pub fn new(turn: Arc<TurnView>) -> Self {
+    pub fn new(turn: Arc<TurnView>, root: String) -> Self {
         let height_guess = guess_height(&turn);
         Self {
             turn,
+            root,
             opened: BTreeSet::new(),
             rows: OnceCell::new(),
             documents: RefCell::default(),
@@ -125,6 +128,7 @@ impl Entry {
         rows.extend(spoken(documents.entry(Piece::Prompt).or_insert_with(prompt), Speaker::User));
         rows.push(Row::Context);
         rows.extend(self.turn.notice.map(Row::Notice));
+        let mut plan = (!self.turn.plan.is_empty()).then_some(Row::Plan);
         for (part, content) in self.turn.parts.iter().enumerate() {
             match content {
                 Part::Said { voice, text } => {
@@ -140,6 +144,8 @@ impl Entry {
                     }
                 }
                 Part::Tool(card) => {
+                    // Below a card that waits, a long plan would push it out of view.
+                    rows.extend(plan.take_if(|_| card.approval.is_some() && card.answer.is_none()));
                     rows.push(card.approval.map_or(Row::Tool { part }, |review| Row::Edit { part, review }));
                     let unasked =
                         card.own.as_ref().filter(|call| card.approval.is_none() && !call.diffs.is_empty());
@@ -155,7 +161,7 @@ impl Entry {
                 }
             }
         }
-        rows.extend((!self.turn.plan.is_empty()).then_some(Row::Plan));
+        rows.extend(plan);
         rows.push(Row::Footer);
         rows
     }
@@ -163,7 +169,7 @@ impl Entry {
     fn changes(&self, part: usize, call: &Arc<OwnCall>) -> Arc<Changes> {
         let mut known = self.changes.borrow_mut();
         if known.get(&part).is_none_or(|(from, _)| !Arc::ptr_eq(from, call)) {
-            known.insert(part, (call.clone(), Arc::new(Changes::of(call, None))));
+            known.insert(part, (call.clone(), Arc::new(Changes::of(call, Some(&self.root)))));
         }
         known[&part].1.clone()
     }
