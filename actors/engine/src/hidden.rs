@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use daybook_notes::{FolderPath, Vault};
+use daybook_notes::{FolderPath, NotePath, Vault};
 
 use crate::{Engine, Error, Result, Settings};
 
@@ -45,6 +45,10 @@ impl Engine {
 }
 
 impl Settings {
+    pub fn hides(&self, note: &NotePath) -> bool {
+        self.hiding(&note.folder()).is_some()
+    }
+
     /// The hidden folder that is this one, or that holds it.
     pub fn hiding(&self, folder: &FolderPath) -> Option<FolderPath> {
         self.access().hidden.into_iter().find(|hidden| folder.is_within(hidden))

@@ -5,8 +5,9 @@ use std::ops::ControlFlow;
 use daybook_backends::catalog;
 use daybook_backends::routes::{Field, RouteSettings, Unavailable};
 use daybook_inspect::Source;
+use daybook_model::build::Purpose;
 use daybook_model::profile::{self, Command, Policy, Profile};
-use daybook_model::route::Route;
+use daybook_model::route::{Provider, Route};
 use daybook_model::{Fact, Position, Recorded};
 use daybook_network::Transport;
 use daybook_notes::FolderPath;
@@ -74,15 +75,32 @@ impl Engine {
 
     /// Picks the Assistant's route, which selects it if it is an agent. `None` is that of a new profile.
     pub async fn choose_route(&self, route: Option<Route>) -> Result<()> {
-        if let Some(Route::Pinned { provider, model: Some(model) }) = &route
-            && catalog::standing(*provider, model) == catalog::Standing::Blocked
-        {
-            return Err(Unavailable::ModelBlocked(model.clone()).into());
+        match route {
+            Some(route) => self.choose_route_for(Purpose::Assistant, route).await,
+            None => self.update_settings(|settings| settings.route = None).await,
         }
-        if let Some(Route::Agent { agent, .. }) = route {
-            self.select_agent(agent).await?;
+    }
+
+    pub async fn choose_route_for(&self, purpose: Purpose, route: Route) -> Result<()> {
+        match &route {
+            Route::Pinned { provider, model: Some(model) }
+                if catalog::standing(*provider, model) == catalog::Standing::Blocked =>
+            {
+                return Err(Unavailable::ModelBlocked(model.clone()).into());
+            }
+            Route::Agent { agent, .. } if purpose.admits(*agent) => self.select_agent(*agent).await?,
+            _ => {}
         }
-        self.update_settings(|settings| settings.route = route).await
+        self.update_settings(|settings| settings.set_route_for(purpose, route)).await
+    }
+
+    /// Picks a model together with the local server that offered it.
+    pub async fn choose_local_model(&self, purpose: Purpose, url: String, model: String) -> Result<()> {
+        self.update_settings(|settings| {
+            settings.routes.local_url = Some(url);
+            settings.set_route_for(purpose, Route::Pinned { provider: Provider::Local, model: Some(model) });
+        })
+        .await
     }
 
     async fn checked(&self, field: Field, typed: String) -> Result<Option<String>> {
