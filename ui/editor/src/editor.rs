@@ -3,7 +3,7 @@ use std::ops::Range;
 
 use daybook_buffer::{Buffer, Selection, Text};
 use daybook_model::edit::NoteEdit;
-use iced::widget::{Id, operation, stack};
+use iced::widget::{Id, column, operation, space, stack};
 use iced::{Element, Rectangle, Task};
 
 use crate::find::Find;
@@ -92,8 +92,9 @@ impl Editor {
     }
 
     pub fn view(&self) -> Element<'_, Message> {
-        let bar = self.find.as_ref().map(|find| find.view(self));
-        stack![Element::new(Page::new(self)), bar, self.view_popup()].into()
+        // Above the text, so that it hides no match. Its place is held, or the page would lose its focus.
+        let bar = self.find.as_ref().map_or_else(|| space().into(), |find| find.view(self));
+        column![bar, stack![Element::new(Page::new(self)), self.view_popup()]].into()
     }
 
     /// The name by which focus operations know this editor.
@@ -125,7 +126,7 @@ impl Editor {
         Some(self.note.selection().range()).filter(|range| !range.is_empty() && self.review.is_none())
     }
 
-    /// What is on screen of a finished selection, from the top left corner of the view.
+    /// The lines on screen of a finished selection, as wide as the text, from the top left corner of the view.
     pub fn selection_bounds(&self) -> Option<Rectangle> {
         let is_busy =
             self.drag.is_some() || self.review.is_some() || self.find.is_some() || self.popup.is_some();
@@ -134,7 +135,9 @@ impl Editor {
         }
         let viewport = self.arranged();
         let bounds = viewport.areas(&self.note.selection().range()).reduce(|all, area| all.union(&area))?;
-        bounds.intersection(&Rectangle::with_size(viewport.size()))
+        let margin = viewport.margin();
+        let lines = Rectangle { x: margin, width: viewport.size().width - 2.0 * margin, ..bounds };
+        lines.intersection(&Rectangle::with_size(viewport.size()))
     }
 
     /// Whether the selection is still the one that [`Editor::reveal`] made, and so not the user's own.

@@ -3,16 +3,14 @@
 use daybook_buffer::{Direction, Matches};
 use daybook_look::keys::{When, keys};
 use daybook_look::{Icon, Tone, button, field, label, space, surface};
-use iced::widget::{Id, column, container, opaque, operation, right, row};
-use iced::{Center, Element};
+use iced::widget::{Id, center_x, column, container, operation, row};
+use iced::{Center, Element, padding};
 
 use crate::input::Input;
 use crate::keys::in_find_bar;
-use crate::viewport::Approach;
-
+use crate::viewport::{Approach, COLUMN_WIDTH_MAX};
 use crate::{Action, Command, Editor};
 
-const BAR_WIDTH: f32 = 420.0;
 /// A longer selection is not taken for the thing to find.
 const SEED_BYTES_MAX: usize = 200;
 
@@ -32,7 +30,6 @@ pub enum Message {
     ReplaceToggled,
     Replaced,
     ReplacedAll,
-
     Closed,
 }
 
@@ -80,10 +77,10 @@ impl Find {
             .align_y(Center)
         });
         let rows = column![finding.spacing(space::HAIR).align_y(Center), replacing].spacing(space::TIGHT);
-        let bar =
-            container(rows).padding(space::TIGHT + space::HAIR).max_width(BAR_WIDTH).style(surface::floating);
-        let placed = right(opaque(bar)).padding([space::SMALL, space::LARGE]);
-        let content = Element::from(placed).map(|message| crate::Message(Input::Find(message)));
+        let bar = center_x(rows.max_width(COLUMN_WIDTH_MAX))
+            .padding(padding::horizontal(space::LARGE).bottom(space::SMALL));
+        let content = Element::from(column![bar, surface::divider()])
+            .map(|message| crate::Message(Input::Find(message)));
         keys(content, When::Focused, |press| in_find_bar(editor, press).map(crate::Message)).into()
     }
 }

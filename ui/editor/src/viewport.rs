@@ -9,7 +9,7 @@ use iced::{Point, Rectangle, Size, Vector};
 use crate::layout::{Row, Scene, Spot, Target, Workshop, row_after, row_at, row_before};
 
 /// About 85 characters of body text.
-const COLUMN_WIDTH_MAX: f32 = 700.0;
+pub const COLUMN_WIDTH_MAX: f32 = 700.0;
 const COLUMN_WIDTH_MIN: f32 = 80.0;
 const SIDE_MARGIN: f32 = 32.0;
 const TOP_MARGIN: f32 = 28.0;
@@ -66,6 +66,11 @@ impl Viewport {
 
     pub fn size(&self) -> Size {
         self.size
+    }
+
+    /// The room on each side of the text.
+    pub fn margin(&self) -> f32 {
+        ((self.size.width - self.column_width()) / 2.0).floor()
     }
 
     pub fn rows(&self) -> impl Iterator<Item = (Vector, &Row)> {
@@ -252,8 +257,7 @@ impl Viewport {
         }
         self.top = row.range.start;
         self.visible.clear();
-        let mut corner =
-            Vector::new(((self.size.width - self.column_width()) / 2.0).floor(), -self.depth.round());
+        let mut corner = Vector::new(self.margin(), -self.depth.round());
         loop {
             self.visible.push((corner, row.clone()));
             corner.y += row.height;

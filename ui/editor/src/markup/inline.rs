@@ -88,6 +88,7 @@ impl Inline {
         inline.read_pairs(text, "==", false, |style| style.wash = Some(Wash::Highlight));
         inline.read_pairs(text, "%%", true, |style| style.tone = Tone::Faint);
         inline.read_words(text);
+        inline.read_footnotes(text);
         inline
     }
 
@@ -175,6 +176,19 @@ impl Inline {
                 let closes_own = |c: char| c == ')' && word.contains('(');
                 let address = word.trim_end_matches(|c| ".,;:!?)*\"'".contains(c) && !closes_own(c));
                 self.link(start..start + address.len(), None, Some(Link::Url(address.to_owned())));
+            }
+        }
+    }
+
+    /// Marks each `[^label]`. The parser would want its definition, which is on another line.
+    fn read_footnotes(&mut self, text: &str) {
+        for (start, sign) in text.match_indices("[^") {
+            let label = &text[start + sign.len()..];
+            let end = label.find([']', '[', ' ']).filter(|&end| end > 0 && label[end..].starts_with(']'));
+            if let Some(end) = end.filter(|_| self.is_prose(start)) {
+                let range = start..start + sign.len() + end + 1;
+                self.restyle(range.clone(), |style| style.tone = Tone::Accent);
+                self.markup(start + 1..start + sign.len(), &range);
             }
         }
     }

@@ -146,3 +146,16 @@ fn an_editor_can_be_prepared_on_another_thread() {
     let _ = editor.run(Command::Bold);
     assert_eq!(editor.snapshot().to_string(), "**word**");
 }
+
+#[test]
+fn tab_passes_through_a_note_until_it_is_used_and_again_after_escape() {
+    let mut window = Window::new("- a\n- b‸");
+    window.operate(&mut focusable::unfocus());
+    window.tap(Named::Tab);
+    window.operate(&mut focusable::focus(window.editor.id()));
+    assert_eq!((window.tap(Named::Tab), window.edits), (Status::Ignored, 0));
+    window.tap(Named::End);
+    assert_eq!((window.tap(Named::Tab), window.edits), (Status::Captured, 1));
+    window.tap(Named::Escape);
+    assert_eq!((window.tap(Named::Tab), window.edits), (Status::Ignored, 1));
+}

@@ -19,6 +19,7 @@ fn markup_is_hidden_away_from_the_caret() {
         ("> - a\n> 2. b\n‸", &["a", "b", "2."]),
         ("```rust\n**a**\n```\n‸", &["rust", "**a**"]),
         ("---\ntags: [a]\nby: *[[Ada]]*\n---\n‸", &["tags: [a]", "by: *Ada*"]),
+        ("a[^1] `[^2]` [^ b]\n‸", &["a[1] [^2] [^ b]"]),
         ("a == b, snake_case_name, 2 * 3 * 4\n‸", &["a == b, snake_case_name, 2 * 3 * 4"]),
     ]);
 }

@@ -4,12 +4,12 @@ use daybook_buffer::Unit;
 use iced::advanced::input_method::{self, InputMethod};
 use iced::advanced::widget::operation::Focusable;
 use iced::advanced::{Clipboard, Shell, clipboard, mouse};
-use iced::keyboard;
+use iced::keyboard::key::Named;
+use iced::keyboard::{self, Key};
 use iced::{Event, Point, Rectangle, Vector, window};
 
 use super::{Grip, LINE_PIXELS, Scrollbar, State};
 use crate::input::Input;
-
 use crate::{Editor, Message, keys};
 
 /// How far the pointer may slip during a click before it is a drag.
@@ -38,6 +38,7 @@ impl Handler<'_, '_> {
         if let Some(text) = self.editor.copied.take() {
             self.clipboard.write(clipboard::Kind::Standard, text);
         }
+        self.follow_tab(event);
         match event {
             Event::Window(window::Event::RedrawRequested(now)) => self.frame(*now),
             Event::Window(event @ (window::Event::Focused | window::Event::Unfocused)) => {
@@ -56,6 +57,26 @@ impl Handler<'_, '_> {
             Event::Mouse(event) => self.pointer(event),
             _ => {}
         }
+    }
+
+    /// A shortcut that brings the keyboard here never arrives as a press, only as a release.
+    fn follow_tab(&mut self, event: &Event) {
+        use keyboard::Event::{KeyPressed, KeyReleased};
+        let State { is_focused, lets_tab_pass, .. } = self.state;
+        *lets_tab_pass = match event {
+            Event::Keyboard(KeyPressed { key: Key::Named(Named::Tab), .. }) => *lets_tab_pass || !*is_focused,
+            Event::Keyboard(KeyPressed { key: Key::Named(Named::Escape), .. }) => {
+                *is_focused && self.editor.find.is_none() && self.editor.popup.is_none()
+            }
+            Event::Keyboard(
+                KeyPressed { key: Key::Named(Named::Shift), .. }
+                | KeyReleased { key: Key::Named(Named::Tab | Named::Shift | Named::Escape), .. },
+            ) => return,
+            Event::Keyboard(KeyPressed { .. } | KeyReleased { .. })
+            | Event::InputMethod(input_method::Event::Commit(_))
+            | Event::Mouse(mouse::Event::ButtonPressed(_)) => false,
+            _ => return,
+        };
     }
 
     fn send(&mut self, input: Input) {
@@ -79,6 +100,7 @@ impl Handler<'_, '_> {
                     self.send(Input::Paste(text));
                 }
             }
+            Some(Input::Tab(_)) if self.state.lets_tab_pass => {}
             Some(input) => self.send(input),
             None => {}
         }
@@ -112,8 +134,6 @@ impl Handler<'_, '_> {
             (mouse::Event::ButtonReleased(mouse::Button::Left), _) => match self.state.grip.take() {
                 Some(Grip::Text { .. }) => self.send(Input::Release),
                 Some(Grip::Thumb { .. }) => self.shell.request_redraw(),
-                // The find bar keeps a press on it from us, but a field of its own now has the keyboard.
-                None if self.editor.find.is_some() && self.cursor.is_levitating() => self.state.unfocus(),
                 None => {}
             },
             (mouse::Event::ButtonPressed(mouse::Button::Right), Some(point)) => {

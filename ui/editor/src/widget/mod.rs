@@ -31,6 +31,8 @@ pub struct Page<'a> {
 struct State {
     is_focused: bool,
     is_window_inactive: bool,
+    /// Tab has brought the keyboard here, or Esc was pressed here, so Tab goes on and indents nothing.
+    lets_tab_pass: bool,
     modifiers: Modifiers,
     preedit: Option<input_method::Preedit>,
     last_click: Option<mouse::Click>,
