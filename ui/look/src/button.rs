@@ -106,14 +106,15 @@ impl<'a, Message: Clone + 'a> From<Button<'a, Message>> for Element<'a, Message>
     fn from(button: Button<'a, Message>) -> Self {
         let Button { kind, label, icon, tooltip, shortcut, id, width, on_press } = button;
         let padding = if label.is_some() { space::MEDIUM } else { 0.0 };
-        let on_focus = if label.is_some() { OnFocus::Hide } else { OnFocus::Show };
+        let is_tool = label.is_none();
+        let on_focus = if is_tool { OnFocus::Show } else { OnFocus::Hide };
         let label = label.map(|text| label::body(text).wrapping(Wrapping::None));
         let content = row![icon.map(label::icon), label].spacing(space::TIGHT + space::HAIR).align_y(Center);
         let face = widget::button(container(content).center_x(width).center_y(size::CONTROL))
             .padding([0.0, padding])
             .on_press_maybe(on_press.clone())
             .style(move |theme, status| style(kind, theme, status));
-        let face = Element::new(FocusRing::new(face, id, on_press));
+        let face = Element::new(FocusRing::new(face, id, on_press).keeping_focus(is_tool));
         if tooltip.is_none() && shortcut.is_none() {
             return face;
         }

@@ -1,15 +1,15 @@
 //! Holds a stock field's caret still, since blinking would redraw an idle window twice a second.
-//! It also keeps a paste from handing the field text that the shaper cannot take.
+//! It also keeps a paste or an input method from handing the field text that the shaper cannot take.
 
 use std::sync::LazyLock;
 use std::time::Instant;
 
 use iced::advanced::clipboard::Kind;
 use iced::advanced::widget::{Operation, Tree, tree};
-use iced::advanced::{Clipboard, Layout, Shell, Widget, layout, mouse, renderer};
+use iced::advanced::{Clipboard, Layout, Shell, Widget, input_method, layout, mouse, renderer};
 use iced::{Element, Event, Length, Rectangle, Renderer, Size, Theme, window};
 
-use crate::label::shapeable;
+use crate::label::{shapeable, splits_paragraph};
 
 static EARLIEST_FRAME: LazyLock<Instant> = LazyLock::new(Instant::now);
 
@@ -69,7 +69,7 @@ impl<Message> Widget<Message, Theme, Renderer> for SteadyCaret<'_, Message> {
         let Event::Window(window::Event::RedrawRequested(_)) = event else {
             return field.update(
                 tree,
-                event,
+                made_shapeable(event).as_ref().unwrap_or(event),
                 layout,
                 cursor,
                 renderer,
@@ -118,4 +118,11 @@ impl Clipboard for Shapeable<'_> {
     fn write(&mut self, kind: Kind, text: String) {
         self.0.write(kind, text);
     }
+}
+
+/// A field shapes what is entered at once, before the view can give it a value.
+fn made_shapeable(event: &Event) -> Option<Event> {
+    let Event::InputMethod(input_method::Event::Commit(text)) = event else { return None };
+    let entered = || input_method::Event::Commit(shapeable(text).into_owned());
+    text.contains(splits_paragraph).then(|| Event::InputMethod(entered()))
 }

@@ -47,5 +47,5 @@ fn framed<'a, Message: Clone + 'a>(
         let border = border::rounded(radius::CONTROL).width(1).color(outline);
         Style { background: Some(background.into()), text_color, border, ..Style::default() }
     });
-    Element::new(FocusRing::new(face, None, on_pick).keeping_focus())
+    Element::new(FocusRing::new(face, None, on_pick).keeping_focus(true))
 }

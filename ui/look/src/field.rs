@@ -7,7 +7,7 @@ use iced::widget::text_input::{self, Status};
 use iced::widget::{Id, TextEditor, TextInput, text_editor};
 use iced::{Border, Color, Element, Font, Length, Padding, Pixels, Theme, border};
 
-use crate::label::shapeable;
+use crate::label::{shapeable, splits_paragraph};
 use crate::{Icon, caret, font, palette, radius, size, space};
 
 /// A field of one line.
@@ -67,7 +67,7 @@ impl<'a, Message: 'a> From<Area<'a, Message>> for Element<'a, Message> {
 
 /// A framed one-line field.
 pub fn input<'a, Message: Clone>(placeholder: &str, value: &str) -> Input<'a, Message> {
-    let input = TextInput::new(placeholder, &shapeable(value)).size(size::BODY);
+    let input = TextInput::new(&one_line(placeholder), &one_line(value)).size(size::BODY);
     Input(input.padding([space::TIGHT + space::HAIR, space::SMALL]).style(framed))
 }
 
@@ -124,12 +124,17 @@ pub fn bare_editor(theme: &Theme, _status: text_editor::Status) -> text_editor::
     }
 }
 
+fn one_line(text: &str) -> String {
+    text.replace(|character| character == '\n' || splits_paragraph(character), " ")
+}
+
 fn framed(theme: &Theme, status: Status) -> text_input::Style {
     let colors = palette(theme);
     let outline = match status {
         Status::Focused { .. } => colors.accent,
-        Status::Hovered => colors.border_strong,
-        Status::Active | Status::Disabled => colors.border,
+        Status::Hovered => colors.text_faint,
+        Status::Active => colors.border_strong,
+        Status::Disabled => colors.border,
     };
     text_input::Style {
         background: colors.raised.into(),

@@ -21,25 +21,32 @@ impl<'a, Message> FocusRing<'a, Message> {
         Self { content: content.into(), id, on_press, keeps_focus: false }
     }
 
-    pub fn keeping_focus(self) -> Self {
-        Self { keeps_focus: true, ..self }
+    /// For a button that may be pressed again and again.
+    pub fn keeping_focus(self, keeps_focus: bool) -> Self {
+        Self { keeps_focus, ..self }
     }
 }
 
-#[derive(Default)]
-pub struct Focused(pub bool);
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Focus {
+    #[default]
+    Elsewhere,
+    Shown,
+    /// Tab goes on from here, but there is no ring: after a click, or a press that may have changed the button.
+    Hidden,
+}
 
-impl operation::Focusable for Focused {
+impl operation::Focusable for Focus {
     fn is_focused(&self) -> bool {
-        self.0
+        *self != Self::Elsewhere
     }
 
     fn focus(&mut self) {
-        self.0 = true;
+        *self = Self::Shown;
     }
 
     fn unfocus(&mut self) {
-        self.0 = false;
+        *self = Self::Elsewhere;
     }
 }
 
@@ -47,15 +54,18 @@ impl<Message: Clone> Widget<Message, Theme, Renderer> for FocusRing<'_, Message>
     forward!(content: children, size, layout, mouse_interaction);
 
     fn tag(&self) -> tree::Tag {
-        tree::Tag::of::<Focused>()
+        tree::Tag::of::<Focus>()
     }
 
     fn state(&self) -> tree::State {
-        tree::State::new(Focused(false))
+        tree::State::new(Focus::Elsewhere)
     }
 
     fn diff(&self, tree: &mut Tree) {
-        tree.state.downcast_mut::<Focused>().0 &= self.on_press.is_some();
+        let focus = tree.state.downcast_mut::<Focus>();
+        if *focus == Focus::Shown && self.on_press.is_none() {
+            *focus = Focus::Hidden;
+        }
         tree.diff_children(std::slice::from_ref(&self.content));
     }
 
@@ -66,8 +76,9 @@ impl<Message: Clone> Widget<Message, Theme, Renderer> for FocusRing<'_, Message>
         renderer: &Renderer,
         operation: &mut dyn Operation,
     ) {
-        if self.on_press.is_some() {
-            operation.focusable(self.id.as_ref(), layout.bounds(), tree.state.downcast_mut::<Focused>());
+        let focus = tree.state.downcast_mut::<Focus>();
+        if self.on_press.is_some() || *focus == Focus::Hidden {
+            operation.focusable(self.id.as_ref(), layout.bounds(), focus);
         }
         self.content.as_widget_mut().operate(&mut tree.children[0], layout, renderer, operation);
     }
@@ -83,28 +94,27 @@ impl<Message: Clone> Widget<Message, Theme, Renderer> for FocusRing<'_, Message>
         shell: &mut Shell<'_, Message>,
         viewport: &Rectangle,
     ) {
-        let focused = tree.state.downcast_mut::<Focused>();
-        if focused.0
-            && let Some(message) = &self.on_press
-        {
-            match event {
+        let focus = tree.state.downcast_mut::<Focus>();
+        match (event, &self.on_press) {
+            (
                 Event::Keyboard(keyboard::Event::KeyPressed {
                     key: Key::Named(Named::Enter | Named::Space),
                     modifiers,
                     repeat: false,
                     ..
-                }) if modifiers.is_empty() => {
-                    // The press may put another button in this place, which must not inherit the focus.
-                    focused.0 = self.keeps_focus;
-                    shell.publish(message.clone());
-                    shell.capture_event();
-                }
-                Event::Mouse(mouse::Event::ButtonPressed(_)) => {
-                    focused.0 = false;
-                    shell.request_redraw();
-                }
-                _ => {}
+                }),
+                Some(message),
+            ) if *focus == Focus::Shown && modifiers.is_empty() => {
+                // The press may put another button in this place, which a second Enter must not press.
+                *focus = if self.keeps_focus { Focus::Shown } else { Focus::Hidden };
+                shell.publish(message.clone());
+                shell.capture_event();
             }
+            (Event::Mouse(mouse::Event::ButtonPressed(_)), _) if *focus != Focus::Elsewhere => {
+                *focus = Focus::Elsewhere;
+                shell.request_redraw();
+            }
+            _ => {}
         }
         let content = self.content.as_widget_mut();
         content.update(&mut tree.children[0], event, layout, cursor, renderer, clipboard, shell, viewport);
@@ -121,7 +131,7 @@ impl<Message: Clone> Widget<Message, Theme, Renderer> for FocusRing<'_, Message>
         viewport: &Rectangle,
     ) {
         self.content.as_widget().draw(&tree.children[0], renderer, theme, style, layout, cursor, viewport);
-        if tree.state.downcast_ref::<Focused>().0 {
+        if *tree.state.downcast_ref::<Focus>() == Focus::Shown {
             let ring = renderer::Quad {
                 bounds: layout.bounds().expand(space::HAIR + 1.0),
                 border: border::rounded(radius::CONTROL + space::HAIR).width(2).color(palette(theme).accent),

@@ -1,13 +1,15 @@
 //! Turns key presses into messages, in step with the widgets that would otherwise get them.
 
+use iced::advanced::widget::operation::Focusable as _;
 use iced::advanced::widget::{Id, Operation, Tree, operation, tree};
-use iced::advanced::{Clipboard, Layout, Shell, Widget, input_method, mouse};
+use iced::advanced::{Clipboard, Layout, Renderer as _, Shell, Widget, input_method, mouse, renderer};
 use iced::keyboard::key::Named;
 use iced::keyboard::{self, Key, Modifiers};
-use iced::{Element, Event, Rectangle, Renderer, Theme, window};
+use iced::{Color, Element, Event, Rectangle, Renderer, Theme, border, window};
 
-use crate::focus_ring::Focused;
+use crate::focus_ring::Focus;
 use crate::forward::forward;
+use crate::{palette, radius, space};
 
 /// Content with a key handler around it.
 pub struct Keys<'a, Message> {
@@ -15,6 +17,7 @@ pub struct Keys<'a, Message> {
     when: When,
     handler: Box<dyn Fn(Press) -> Option<Message> + 'a>,
     focus: Option<TabStop<Message>>,
+    is_outlined: bool,
     inert: bool,
 }
 
@@ -53,7 +56,14 @@ pub fn keys<'a, Message>(
     when: When,
     handler: impl Fn(Press) -> Option<Message> + 'a,
 ) -> Keys<'a, Message> {
-    Keys { content: content.into(), when, handler: Box::new(handler), focus: None, inert: false }
+    Keys {
+        content: content.into(),
+        when,
+        handler: Box::new(handler),
+        focus: None,
+        is_outlined: false,
+        inert: false,
+    }
 }
 
 impl Press {
@@ -88,6 +98,11 @@ impl<Message> Keys<'_, Message> {
         Self { focus: Some(TabStop { id: id.into(), on_focus }), ..self }
     }
 
+    /// Shows when the keyboard has come to this Tab stop, for content that does not show that itself.
+    pub fn outlined(self) -> Self {
+        Self { is_outlined: true, ..self }
+    }
+
     /// Hides the content from the keyboard, as behind a dialog. What had the focus has it again afterwards.
     pub fn inert(self, inert: bool) -> Self {
         Self { inert, ..self }
@@ -115,7 +130,7 @@ impl<'a, Message: 'a> From<Keys<'a, Message>> for Element<'a, Message> {
 
 #[derive(Default)]
 struct State {
-    focused: Focused,
+    focus: Focus,
     reported: bool,
     composition: Composition,
 }
@@ -160,7 +175,7 @@ impl Operation for FindFocus {
 }
 
 impl<Message> Widget<Message, Theme, Renderer> for Keys<'_, Message> {
-    forward!(content: children, diff, size, layout, mouse_interaction, draw, overlay);
+    forward!(content: children, diff, size, layout, mouse_interaction, overlay);
 
     fn tag(&self) -> tree::Tag {
         tree::Tag::of::<State>()
@@ -181,7 +196,7 @@ impl<Message> Widget<Message, Theme, Renderer> for Keys<'_, Message> {
             return;
         }
         if let Some(TabStop { id, .. }) = &self.focus {
-            operation.focusable(Some(id), layout.bounds(), &mut tree.state.downcast_mut::<State>().focused);
+            operation.focusable(Some(id), layout.bounds(), &mut tree.state.downcast_mut::<State>().focus);
         }
         self.content.as_widget_mut().operate(&mut tree.children[0], layout, renderer, operation);
     }
@@ -208,10 +223,13 @@ impl<Message> Widget<Message, Theme, Renderer> for Keys<'_, Message> {
         if let Some(TabStop { on_focus, .. }) = self.focus {
             let state = tree.state.downcast_mut::<State>();
             if let Event::Mouse(mouse::Event::ButtonPressed(_)) = event {
-                state.focused.0 = cursor.is_over(layout.bounds());
+                if state.focus == Focus::Shown {
+                    shell.request_redraw();
+                }
+                state.focus = if cursor.is_over(layout.bounds()) { Focus::Hidden } else { Focus::Elsewhere };
             }
-            if state.reported != state.focused.0 {
-                state.reported = state.focused.0;
+            if state.reported != state.focus.is_focused() {
+                state.reported = state.focus.is_focused();
                 on_focus(state.reported).into_iter().for_each(|message| shell.publish(message));
             }
         }
@@ -231,6 +249,27 @@ impl<Message> Widget<Message, Theme, Renderer> for Keys<'_, Message> {
         content.update(&mut tree.children[0], event, layout, cursor, renderer, clipboard, shell, viewport);
         if self.when == When::Unhandled && !shell.is_event_captured() {
             self.offer(press, shell);
+        }
+    }
+
+    fn draw(
+        &self,
+        tree: &Tree,
+        renderer: &mut Renderer,
+        theme: &Theme,
+        style: &renderer::Style,
+        layout: Layout<'_>,
+        cursor: mouse::Cursor,
+        viewport: &Rectangle,
+    ) {
+        self.content.as_widget().draw(&tree.children[0], renderer, theme, style, layout, cursor, viewport);
+        if self.is_outlined && tree.state.downcast_ref::<State>().focus == Focus::Shown {
+            let outline = renderer::Quad {
+                bounds: layout.bounds().shrink(space::HAIR),
+                border: border::rounded(radius::CONTROL).width(1).color(palette(theme).accent),
+                ..renderer::Quad::default()
+            };
+            renderer.with_layer(layout.bounds(), |renderer| renderer.fill_quad(outline, Color::TRANSPARENT));
         }
     }
 }

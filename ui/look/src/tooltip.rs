@@ -9,7 +9,7 @@ use iced::advanced::{Clipboard, Layout, Shell, Widget, layout, mouse, overlay, r
 use iced::widget::container;
 use iced::{Element, Event, Point, Rectangle, Renderer, Size, Theme, Vector, keyboard, window};
 
-use crate::focus_ring::Focused;
+use crate::focus_ring::Focus;
 use crate::forward::forward;
 use crate::{radius, space, surface};
 
@@ -55,8 +55,8 @@ impl<'a, Message: 'a> Tooltip<'a, Message> {
 
     fn has_keyboard(&self, anchor: &Tree) -> bool {
         self.on_focus == OnFocus::Show
-            && anchor.tag == tree::Tag::of::<Focused>()
-            && anchor.state.downcast_ref::<Focused>().0
+            && anchor.tag == tree::Tag::of::<Focus>()
+            && *anchor.state.downcast_ref::<Focus>() == Focus::Shown
     }
 }
 

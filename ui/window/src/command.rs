@@ -11,6 +11,7 @@ use iced::keyboard::Modifiers;
 use iced::keyboard::key::Named;
 
 use crate::page::Page;
+use crate::panes::Step;
 use crate::picker::{self, Item};
 use crate::plugin_builder::InBuilder;
 use crate::plugins::InPlugins;
@@ -32,6 +33,7 @@ pub enum Command {
     Settings(Section),
     ToggleSidebar,
     ToggleAssistant,
+    Resize(Step),
     SwitchRightPane,
     NextProposal,
     Appearance(Appearance),
@@ -137,8 +139,6 @@ const TABLE: &[(Command, &str, Option<Shortcut>)] = {
         (Workspace(NextReview), "Review the next proposed edit", letter(SHIFTED, 'r')),
         (Command::NextProposal, "Review the next proposed command", None),
         (Command::Actions(InActions::Review), "Review the next Gmail draft or action", None),
-        (Command::Actions(InActions::Manage), "Edit custom actions", None),
-        (Command::Actions(InActions::Gmail), "Check or connect Gmail", None),
         // These come before the rows whose keys they share, and take them only in a terminal.
         (Terminal(InTerminal::Stop), "Terminal: stop the command", None),
         (Terminal(InTerminal::Copy), "Terminal: copy", letter(IN_TERMINAL, 'c')),
@@ -205,15 +205,21 @@ const TABLE: &[(Command, &str, Option<Shortcut>)] = {
         (Command::SwitchRightPane, "Switch between Agent and Terminal", letter(Modifiers::CTRL, '`')),
         (Command::ToggleSidebar, "Show or hide the sidebar", letter(PRIMARY, '\\')),
         (Command::ToggleAssistant, "Show or hide the assistant", letter(PRIMARY, 'j')),
+        (Command::Resize(Step::WidenSidebar), "Widen the sidebar", None),
+        (Command::Resize(Step::NarrowSidebar), "Narrow the sidebar", None),
+        (Command::Resize(Step::WidenAssistant), "Widen the assistant", None),
+        (Command::Resize(Step::NarrowAssistant), "Narrow the assistant", None),
         (Command::NewTab, "New tab", letter(PRIMARY, 't')),
         (Command::Open(Page::Workflows), "Open Workflows", None),
+        (Command::Actions(InActions::Manage), "Edit custom actions", None),
+        (Command::Actions(InActions::Gmail), "Check or connect Gmail", None),
         (Command::Open(Page::Builder), "Open Plugin Builder", None),
         (Command::Open(Page::Timeline), "Open the Timeline", None),
         (Command::Plugins(InPlugins::Install), "Plugins: install from a folder", None),
         (Command::Plugins(InPlugins::ChoosePanel), "Plugins: show a panel", None),
         (Command::Plugins(InPlugins::RefreshPanel), "Plugins: refresh the panel", None),
         (Command::Plugins(InPlugins::Stop), "Plugins: stop the command", None),
-        (Command::Open(Page::Settings), "Settings", letter(PRIMARY, ',')),
+        (Command::Open(Page::Settings), "Open Settings", letter(PRIMARY, ',')),
         (Command::Settings(Section::Models), "Settings: models and keys", None),
         (Command::Settings(Section::Agents), "Settings: add an agent, permission approvals", None),
         (Command::Settings(Section::Dictation), "Settings: dictation and voice", None),

@@ -31,6 +31,7 @@ mod voice;
 mod welcome;
 mod workflows;
 mod workspace;
+mod zone;
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};

@@ -9,6 +9,7 @@ const SIDEBAR_WIDTH_MIN: f32 = 180.0;
 const ASSISTANT_WIDTH_MIN: f32 = 290.0;
 /// The outer panes give way before the note gets narrower than this.
 const NOTE_WIDTH_MIN: f32 = 400.0;
+const STEP_WIDTH: f32 = 60.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -28,6 +29,15 @@ pub enum Drag {
     Sidebar(f32),
     Assistant(f32),
     Ended,
+}
+
+/// A drag by the keyboard.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    WidenSidebar,
+    NarrowSidebar,
+    WidenAssistant,
+    NarrowAssistant,
 }
 
 impl Default for Panes {
@@ -52,6 +62,23 @@ impl Panes {
             }
             Drag::Ended => {}
         }
+    }
+
+    pub fn step(&mut self, step: Step, window: f32) {
+        let (sidebar, assistant) = self.widths(window);
+        let drag = match step {
+            Step::WidenSidebar => Drag::Sidebar(sidebar + STEP_WIDTH),
+            Step::NarrowSidebar => Drag::Sidebar(sidebar - STEP_WIDTH),
+            Step::WidenAssistant => Drag::Assistant(window - assistant - STEP_WIDTH),
+            Step::NarrowAssistant => Drag::Assistant(window - assistant + STEP_WIDTH),
+        };
+        self.drag(drag, window);
+    }
+
+    pub fn can_step(&self, step: Step, window: f32) -> bool {
+        let mut after = *self;
+        after.step(step, window);
+        after.widths(window) != self.widths(window)
     }
 
     /// Hides both outer panes, or brings both back.

@@ -33,6 +33,9 @@ pub fn view<'a, Message: Clone + 'a>(
         let active = tabs.iter().position(|tab| tab.active).unwrap_or_default();
         let first = (active / shown * shown).min(tabs.len().saturating_sub(shown));
         let each = (width / shown as f32).floor().min(TAB_WIDTH_MAX);
+        // The active tab always has a button to close it, so its neighbours give up room for its title.
+        let widest = each.max(CLOSABLE_WIDTH_MIN).min(width);
+        let other = ((width - widest) / (shown - 1).max(1) as f32).floor().min(each);
         let more = overflows.then(|| {
             let next = on_more.as_ref().unwrap_or(&tabs[(first + shown) % tabs.len()].on_select).clone();
             let count = widget::button(label::caption(format!("+{}", tabs.len() - shown)));
@@ -44,9 +47,14 @@ pub fn view<'a, Message: Clone + 'a>(
                 label::caption("More tabs"),
             )
         });
-        Row::with_children(tabs.iter().skip(first).take(shown).map(|tab| tab_view(tab, each)))
-            .push(underlined(container(more).padding([0.0, space::HAIR])).width(Fill))
-            .into()
+        Row::with_children(
+            tabs.iter()
+                .skip(first)
+                .take(shown)
+                .map(|tab| tab_view(tab, if tab.active { widest } else { other })),
+        )
+        .push(underlined(container(more).padding([0.0, space::HAIR])).width(Fill))
+        .into()
     })
     .into()
 }

@@ -226,14 +226,12 @@ impl Agent {
 
 /// A note in a folder that is hidden from the assistant could not be sent.
 fn notes(workspace: &Workspace, settings: &Settings, query: &str) -> Vec<Item<NotePath>> {
-    let hidden = settings.access().hidden;
-    let is_in_reach = |note: &NotePath| !hidden.iter().any(|folder| note.folder().is_within(folder));
     let found = workspace.tree().map(|tree| tree.quick_open(query, NOTES_LISTED)).unwrap_or_default();
     let item = |path: NotePath| Item {
         detail: path.folder().as_str().to_owned(),
         ..Item::new(path.clone(), Some(Icon::FileText), path.title())
     };
-    found.into_iter().map(|found| found.path).filter(is_in_reach).map(item).collect()
+    found.into_iter().map(|found| found.path).filter(|note| !settings.hides(note)).map(item).collect()
 }
 
 /// The desktop's dialog has already asked about replacing a file.

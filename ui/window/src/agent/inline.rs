@@ -8,7 +8,7 @@ use daybook_model::{Draft, Selection};
 use daybook_projections::{ReviewView, Transcript, TurnView};
 use iced::keyboard::key::Named;
 use iced::widget::{self, column, container, opaque, responsive, row};
-use iced::{Center, Element, Fill, Padding, Rectangle, Size, Task};
+use iced::{Center, Element, Fill, Padding, Rectangle, Task};
 
 use super::composer::{Activity, Composer, Offer, Request};
 use super::{Action, Agent, Message as Outer, Surface};
@@ -17,10 +17,9 @@ use crate::workspace::Workspace;
 
 const WIDTH: f32 = 590.0;
 /// What the prompt needs beside the selection, with a few lines typed.
-const ROOM: f32 = 210.0;
+const ROOM: f32 = 230.0;
 /// The dictation strip, with a few lines heard.
 const DICTATION_ROOM: f32 = 90.0;
-const TOOLBAR: Size = Size::new(210.0, 40.0);
 
 pub struct Inline {
     pub composer: Composer,
@@ -280,24 +279,11 @@ impl Agent {
     }
 }
 
+/// In the margin, where it covers no text.
 fn toolbar<'a>(selected: Rectangle) -> Element<'a, Outer> {
-    let layer = responsive(move |page| {
-        let command = Command::from(InAssistant::InlineAssist);
-        let content = row![
-            icon(Icon::Sparkles).style(label::toned(Tone::Accent)),
-            label::body(command.name()),
-            command.shortcut().map(label::key_hint)
-        ];
-        let assist = button::list_row(content.spacing(space::SMALL).align_y(Center), false)
-            .width(iced::Shrink)
-            .on_press(Outer::Command(InAssistant::InlineAssist));
-        let above = selected.y - TOOLBAR.height;
-        let y = if above >= size::CONTROL { above } else { selected.y + selected.height + space::TIGHT };
-        let bar = opaque(container(assist).padding(space::HAIR).style(surface::floating));
-        widget::pin(bar)
-            .x(selected.x.min(page.width - TOOLBAR.width).max(0.0))
-            .y(y.min(page.height - TOOLBAR.height))
-            .into()
-    });
-    layer.into()
+    let assist = Command::from(InAssistant::InlineAssist)
+        .icon_button(Icon::Sparkles)
+        .filled()
+        .on_press(Outer::Command(InAssistant::InlineAssist));
+    widget::pin(opaque(assist)).x(selected.x - size::CONTROL - space::HAIR).y(selected.y - 1.0).into()
 }

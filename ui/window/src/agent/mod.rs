@@ -205,10 +205,7 @@ impl Agent {
                 self.composer.insert(prompt);
                 Task::batch([self.composer.focus(), self.draft_edited()])
             }
-            Message::LocalServers(servers) => {
-                self.destination.local_servers = servers;
-                Task::none()
-            }
+            Message::LocalServers(servers) => self.found_local_servers(servers),
             Message::Menu(highlighted) => {
                 self.menu = highlighted;
                 Task::none()

@@ -1,6 +1,6 @@
 //! Works out whether the chosen route can take a turn, and what stands in the way if not.
 
-use daybook_backends::routes::Unavailable;
+use daybook_backends::routes::{LocalServer, Unavailable};
 use daybook_engine::Error;
 use daybook_model::TurnId;
 use daybook_model::chat::FailureKind;
@@ -73,6 +73,17 @@ impl Agent {
         Task::future(async move {
             Message::LocalServers(engine.local_servers(&variables).await.unwrap_or_default())
         })
+    }
+
+    /// The list under Run with may be open, and Enter must still pick the choice that was highlighted.
+    pub(super) fn found_local_servers(&mut self, servers: Vec<LocalServer>) -> Task<Message> {
+        let inline = self.inline.as_mut().map(|inline| &mut inline.composer);
+        let composers = inline.into_iter().chain([&mut self.composer]);
+        let open: Vec<_> = composers
+            .filter_map(|composer| Some((composer.highlighted_choice(&self.destination)?, composer)))
+            .collect();
+        self.destination.local_servers = servers;
+        Task::batch(open.into_iter().map(|(name, composer)| composer.highlight(&name, &self.destination)))
     }
 
     pub(super) fn describe_destination(&mut self) {

@@ -11,14 +11,14 @@ use daybook_model::build::Purpose;
 use daybook_model::{ConversationId, Timestamp};
 use iced::keyboard::key::Named;
 use iced::widget::{self, Id, column, container, mouse_area, operation, row};
-use iced::{Center, Element, Fill, Task, task};
+use iced::{Center, Element, Fill, Task, padding, task};
 
 use super::{Action, Agent, Message as Outer};
 use crate::command::{Command, InAssistant};
 use crate::panes::slot;
 use crate::workspace::Workspace;
 
-const ROW_HEIGHT: f32 = 50.0;
+const ROW_HEIGHT: f32 = 56.0;
 /// A search reads every conversation, so it waits for a pause in the typing.
 const SEARCH_DELAY: Duration = Duration::from_millis(150);
 
@@ -122,11 +122,10 @@ impl Threads {
                     .into(),
             )
         });
-        let words = column![title, elided(detail).size(size::CAPTION).tone(Tone::Faint)].spacing(space::HAIR);
-        let face = button::list_row(
-            row![words, widget::row(tools)].align_y(Center).height(Fill),
-            index == self.selected,
-        );
+        let below = row![elided(detail).size(size::CAPTION).tone(Tone::Faint), widget::row(tools)];
+        let face =
+            button::list_row(column![title, below.align_y(Center).height(Fill)], index == self.selected)
+                .padding(padding::all(space::SMALL).bottom(space::HAIR));
         mouse_area(face.height(Fill).on_press(Message::Picked(thread.id)))
             .on_move(move |_| Message::Hovered(index))
             .into()
@@ -206,7 +205,7 @@ impl Agent {
 
 /// The time for today, and the date for any other day.
 fn age(then: Timestamp, now: Timestamp) -> String {
-    let zone = jiff::tz::TimeZone::system();
+    let zone = crate::zone::local();
     let (then, now) = (zoned(then, &zone), zoned(now, &zone));
     then.strftime(if then.date() == now.date() { "Today, %H:%M" } else { "%-d %b %Y" }).to_string()
 }

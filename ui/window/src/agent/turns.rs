@@ -139,9 +139,7 @@ impl Agent {
 
     /// Nothing is offered from a folder that is hidden from the assistant.
     pub(super) fn offer(&self, workspace: &Workspace) -> Offer {
-        let hidden = self.overview.settings.access().hidden;
-        let note =
-            workspace.readable_note().filter(|note| !hidden.iter().any(|folder| folder.contains(note)));
+        let note = workspace.readable_note().filter(|note| !self.overview.settings.hides(note));
         Offer { note: note.cloned(), selection: note.and(workspace.chosen_range()) }
     }
 

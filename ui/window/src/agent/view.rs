@@ -44,14 +44,12 @@ impl Agent {
 
     /// What goes beside the Agent and Terminal tabs.
     pub fn header(&self, workspace: &Workspace) -> Element<'_, Message> {
-        let (listed, untitled) = match self.purpose {
-            Purpose::Assistant => ("Conversations", "New thread"),
-            Purpose::Builder => ("Drafts", "New draft"),
-        };
-        let title = match self.reader.transcript().title.as_str() {
-            _ if self.threads.is_some() => listed,
-            "" => untitled,
-            title => title,
+        // The Assistant's header is too full for a title, which has a line of its own there.
+        let title = match (self.purpose, self.reader.transcript().title.as_str()) {
+            (Purpose::Assistant, _) => "",
+            _ if self.threads.is_some() => "Drafts",
+            (_, "") => "New draft",
+            (_, title) => title,
         };
         let tool = |symbol, command| {
             Some(Command::of(self.purpose, command)?.icon_button(symbol).on_press(Message::Command(command)))
@@ -136,8 +134,12 @@ impl Agent {
             slot(queued),
             composer.map(|message| Message::Composer(Surface::Panel, message))
         ];
-        column![container(reading).height(Fill), dock.padding(padding::all(space::SMALL).top(space::TIGHT))]
-            .into()
+        let title = (self.purpose == Purpose::Assistant && !transcript.title.is_empty()).then(|| {
+            let words = elided(&transcript.title).size(size::CAPTION).tone(Tone::Faint);
+            column![container(words).padding([space::TIGHT + space::HAIR, space::MEDIUM]), surface::divider()]
+        });
+        let dock = dock.padding([space::TIGHT, space::SMALL]);
+        column![slot(title), container(reading).height(Fill), dock].into()
     }
 }
 

@@ -17,7 +17,7 @@ pub(super) use view::view;
 
 use crate::background::blocking;
 use crate::dialog::FIRST;
-use crate::dialog::paths::in_home;
+use crate::dialog::paths::{self, in_home};
 
 const NOT_CHOSEN: &str = "No file was chosen. You can type a path instead.";
 
@@ -178,7 +178,7 @@ impl Storage {
 
     fn take_file(&mut self, file: PathBuf, replace: bool) -> Action {
         let Some(Dialog::File { purpose, problem, .. }) = &mut self.dialog else { return Action::None };
-        *problem = (!file.is_absolute()).then(|| "Give the file's full path.".into());
+        *problem = paths::full(&file).err();
         match purpose {
             _ if problem.is_some() || self.working.is_some() => Action::None,
             Purpose::BackUp => {
@@ -230,6 +230,6 @@ async fn browse(purpose: Purpose) -> Option<PathBuf> {
 }
 
 fn file_name() -> String {
-    let today = jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system());
+    let today = jiff::Timestamp::now().to_zoned_datetime(crate::zone::local());
     format!("daybook-backup-{}.zip", today.date())
 }

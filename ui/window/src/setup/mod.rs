@@ -31,23 +31,8 @@ impl Change {
     /// Only the route is chosen for one purpose. Keys and addresses serve both.
     pub async fn apply_for(self, purpose: Purpose, engine: Engine) -> Result<(), Error> {
         match self {
-            Self::Route(route) => {
-                if let Route::Agent { agent, .. } = route
-                    && purpose.admits(agent)
-                {
-                    engine.select_agent(agent).await?;
-                }
-                engine.update_settings(|settings| settings.set_route_for(purpose, route)).await
-            }
-            Self::Local { url, model } => {
-                let route = Route::Pinned { provider: Provider::Local, model: Some(model) };
-                engine
-                    .update_settings(|settings| {
-                        settings.routes.local_url = Some(url);
-                        settings.set_route_for(purpose, route);
-                    })
-                    .await
-            }
+            Self::Route(route) => engine.choose_route_for(purpose, route).await,
+            Self::Local { url, model } => engine.choose_local_model(purpose, url, model).await,
             Self::Enter(Field::CaFile, typed) => {
                 let path = typed_path(&typed);
                 engine.enter_setting(Field::CaFile, path.display().to_string()).await

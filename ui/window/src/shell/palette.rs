@@ -4,9 +4,8 @@ use daybook_engine::plugins::Kind;
 use iced::Task;
 
 use super::{Message, Shell};
-use crate::command::{Command, InTerminal};
+use crate::command::Command;
 use crate::picker::{self, Action, Item, Picker};
-use crate::workflows::actions::InActions;
 
 /// So many of the commands last picked head the list, until something is typed.
 const PICKED_KEPT: usize = 5;
@@ -33,38 +32,6 @@ impl Shell {
         };
         self.palette = Some(palette);
         task.map(Message::Palette)
-    }
-
-    /// Whether the command would do anything now. If not, its keys are left to the widget that has the focus.
-    pub(super) fn offers(&self, command: Command) -> bool {
-        let workspace = self.workspace();
-        match command {
-            Command::Palette | Command::Quit | Command::Appearance(_) | Command::Zoom(_) => true,
-            Command::NewTab | Command::Open(_) | Command::Settings(_) => workspace.is_some(),
-            Command::SwitchRightPane | Command::Terminal(InTerminal::Focus | InTerminal::New) => {
-                workspace.is_some()
-            }
-            Command::Terminal(command) => self.is_terminal_showing() && self.right.terminals.offers(command),
-            Command::NextProposal => workspace.is_some() && self.waiting_commands().next().is_some(),
-            Command::Workflows(command) => self.offers_in_workflows(command),
-            Command::Actions(InActions::Review) => !self.waiting_actions().is_empty(),
-            Command::Actions(_) => workspace.is_some(),
-            Command::Builder(command) => self.offers_in_builder(command),
-            Command::Voice(command) => workspace.is_some() && self.voice.offers(command),
-            Command::Help | Command::ExportBundle | Command::OpenBundle => true,
-            Command::Timeline(command) => self.offers_in_timeline(command),
-            Command::Plugins(command) => workspace.is_some() && self.plugins.offers(command),
-            Command::Storage(command) => self.offers_in_storage(command),
-            Command::RetryLog => self.overview.unsaved.is_some(),
-            Command::OpenVault | Command::ToggleSidebar | Command::ToggleAssistant => workspace.is_some(),
-            Command::Workspace(command) => workspace.is_some_and(|workspace| workspace.offers(command)),
-            Command::Assistant(command) => workspace
-                .zip(self.agent.as_ref())
-                .is_some_and(|(workspace, agent)| agent.offers(command, workspace)),
-            Command::Editor(command) => {
-                workspace.is_some_and(|workspace| workspace.offers_in_editor(command))
-            }
-        }
     }
 
     fn commands(&self, query: &str) -> Vec<Item<Command>> {

@@ -3,13 +3,12 @@
 use daybook_engine::{Engine, Error, Result};
 use daybook_inspect::count;
 use daybook_model::{ApprovalId, Stream};
-use daybook_notes::{NotePath, Vault, VaultError, sample};
+use daybook_notes::{Vault, VaultError};
 use iced::Task;
 
 use super::{Message, Shell};
 use crate::background::{blocking, open_link};
 use crate::timeline::Anchor;
-use crate::welcome::{self, Source};
 use crate::workspace::{self, Action, Arrangement, Entry, Workspace};
 
 impl Shell {
@@ -73,24 +72,6 @@ impl Shell {
             let outcome = for_user(engine.accept(id, skipped).await.map(drop));
             Message::Workspace(workspace::Message::Decided(id, outcome))
         })
-    }
-
-    pub(super) fn open_vault(&self, source: Source) -> Task<Message> {
-        let engine = self.engine.clone();
-        let opening = async move {
-            let (folder, first) = match source {
-                Source::Folder(folder) => (folder, None),
-                Source::Sample => {
-                    let folder = blocking(welcome::sample_folder).await;
-                    let folder = folder
-                        .ok_or("There is no home folder to put the sample in. Open a folder instead.")?;
-                    let vault = for_user(blocking(move || sample::create(folder)).await)?;
-                    (vault.root().to_owned(), NotePath::new(sample::WELCOME).ok())
-                }
-            };
-            Ok((for_user(engine.open_vault(folder).await)?, first))
-        };
-        Task::perform(opening, Message::VaultOpened)
     }
 }
 

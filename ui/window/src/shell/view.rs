@@ -132,11 +132,10 @@ impl Shell {
             surface::banner(Tone::Danger, words, [retry.into()])
         });
         let damage = self.overview.damage.first().filter(|_| !self.damage_dismissed).map(|place| {
-            let words = format!(
-                "Part of Daybook's log is damaged ({place}). Your notes are not affected. \
-                 Salvage keeps all that can still be read."
-            );
+            let words = "Part of Daybook's log is damaged. Your notes are not affected. \
+                         Salvage keeps all that can still be read.";
             let salvage = button::secondary("Salvage…")
+                .tooltip(place.to_string())
                 .on_press(Message::Command(Command::Storage(InStorage::Salvage)));
             surface::banner(Tone::Warning, words, [salvage.into(), dismiss(Message::DismissDamage)])
         });

@@ -8,6 +8,7 @@ mod automations;
 mod closing;
 mod desk;
 mod images;
+mod keyboard;
 mod notes;
 mod plugin_builder;
 mod plugins;

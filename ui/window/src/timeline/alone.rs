@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use daybook_look::keys::{Code, When, keys};
 use iced::keyboard::key::Named;
-use iced::widget::{operation, stack};
+use iced::widget::stack;
 use iced::{Element, Size, Task, Theme};
 
 use super::open::{self, Opening};
@@ -68,12 +68,8 @@ impl Alone {
         match message {
             Message::Command(command) => return self.run(command),
             Message::Resized(size) => self.size = size,
-            Message::Focus { backwards: true } => {
-                return operation::focus_previous().chain(daybook_look::reveal_focus());
-            }
-            Message::Focus { backwards: false } => {
-                return operation::focus_next().chain(daybook_look::reveal_focus());
-            }
+            Message::Focus { backwards: true } => return daybook_look::focus::previous(),
+            Message::Focus { backwards: false } => return daybook_look::focus::next(),
             Message::Viewer(message) => match self.viewer.update(message) {
                 Action::Run(task) => return task.map(Message::Viewer),
                 Action::Ask(Request::OpenBundle) => return self.run(Command::OpenBundle),

@@ -287,7 +287,7 @@ impl Viewer {
 
 /// Makes a part of the tab a Tab stop that hears the Timeline's keys.
 fn scrubbing<'a>(content: impl Into<Element<'a, Message>>, id: Id) -> Element<'a, Message> {
-    keys(content, When::Focused, InTimeline::for_press).focusable(id, |_| None).into()
+    keys(content, When::Focused, InTimeline::for_press).focusable(id, |_| None).outlined().into()
 }
 
 /// A thin bar that is invisible while nothing is under way, so that nothing moves when something is.

@@ -50,7 +50,7 @@ impl Workspace {
         Some(Selected { vault: self.vault.clone(), path: tab.path().clone(), text, range })
     }
 
-    /// What is on screen of a finished selection, from the top left corner of the page.
+    /// The lines on screen of a finished selection, as wide as the text, from the top left corner of the page.
     pub fn selection_bounds(&self) -> Option<Rectangle> {
         Some(self.readable_tab()?.editor.selection_bounds()? + Vector::new(0.0, HEADER_HEIGHT))
     }

@@ -6,8 +6,9 @@ use daybook_model::build::Purpose;
 use daybook_model::preset::{Authority, Preset};
 use daybook_model::profile::Policy;
 use daybook_model::route::{Provider, Route};
+use iced::Task;
 
-use super::{Destination, Message, Request};
+use super::{Composer, Destination, Message, Request};
 use crate::agent::external;
 use crate::settings::Section;
 use crate::setup::{Change, RouteOption, Standing, pinned_model, route_options};
@@ -55,6 +56,20 @@ impl Menu {
 
     pub fn picks_route(self) -> bool {
         matches!(self, Self::RunWith | Self::AgentModels)
+    }
+}
+
+impl Composer {
+    pub fn highlighted_choice(&self, destination: &Destination) -> Option<String> {
+        Some(self.menu?.choices(destination).into_iter().nth(self.highlighted)?.name)
+    }
+
+    /// Or the current choice, if that one is gone.
+    pub fn highlight<Any: Send + 'static>(&mut self, name: &str, destination: &Destination) -> Task<Any> {
+        let choices = self.menu.map(|menu| menu.choices(destination)).unwrap_or_default();
+        let named = choices.iter().position(|choice| choice.name == name);
+        self.highlighted = named.or(choices.iter().position(|choice| choice.is_current)).unwrap_or_default();
+        self.list.reveal(self.highlighted)
     }
 }
 

@@ -145,8 +145,7 @@ impl Composer {
         let models = servers.flat_map(|server| server.models.iter().map(move |model| (server, model)));
         let local = models.take(LOCAL_MODELS_SHOWN).map(|(server, model)| {
             let pick = ask(Request::Setup(Change::Local { url: server.url.clone(), model: model.clone() }));
-            let content =
-                row![icon(Icon::Laptop), elided(model).tone(Tone::Plain), label::caption("On this machine")];
+            let content = row![icon(Icon::Laptop), elided(model).tone(Tone::Plain), label::caption("Local")];
             let line = button::list_row(content.spacing(space::SMALL).align_y(Center), false)
                 .on_press_maybe(pick.clone());
             match pick {

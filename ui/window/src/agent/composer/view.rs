@@ -13,7 +13,7 @@ use iced::widget::{self, column, container, row, text_editor};
 use iced::{Center, Element, Fill, padding};
 
 use super::choices::{Choice, ROW_HEIGHT};
-use super::{Activity, Composer, Destination, Menu, Message, Offer, Request, field};
+use super::{Activity, Composer, Destination, Menu, Message, Obstacle, Offer, Request, field};
 use crate::agent::chip::Chip;
 use crate::agent::images;
 use crate::command::{Command, InAssistant};
@@ -70,12 +70,14 @@ impl Composer {
             let words = label::caption(problem).style(label::toned(Tone::Danger)).width(Fill);
             row![words, dismiss].align_y(Center).padding(padding::left(space::TIGHT))
         });
+        let has_tools = activity != Activity::Idle
+            || destination.obstacle.as_ref().is_none_or(Obstacle::passes_by_itself);
         let is_elevated = destination.authority.policy > Policy::Ask;
-        container(column![
+        let frame = container(column![
             body,
             slot(self.dictation_view()),
             slot(problem),
-            self.footer(destination, activity)
+            slot(has_tools.then(|| self.tools(destination, activity)))
         ])
         .padding(padding::all(space::SMALL).bottom(space::TIGHT + space::HAIR))
         .style(move |theme| {
@@ -85,8 +87,8 @@ impl Composer {
             } else {
                 style.border.color
             }))
-        })
-        .into()
+        });
+        column![frame, self.menus(destination)].spacing(space::HAIR).into()
     }
 
     fn chips(&self, offer: &Offer) -> Element<'_, Message> {
@@ -105,13 +107,12 @@ impl Composer {
         let kept = self.attached.selection.as_ref().map(|selection| {
             Chip::selection(&selection.text).on_remove((!is_fixed(0)).then_some(Message::SelectionRemoved))
         });
-        let add = Chip::new(Icon::AtSign, "Add context")
-            .on_press(Some(Message::Asked(Request::AddContext { typed: false })));
-        let chips = scope.into_iter().chain(offered).chain(notes).chain(selected).chain(kept).chain([add]);
+        let chips = scope.into_iter().chain(offered).chain(notes).chain(selected).chain(kept);
         widget::row(chips.map(Element::from)).spacing(space::TIGHT).wrap().into()
     }
 
-    fn footer<'a>(&'a self, destination: &'a Destination, activity: Activity) -> Element<'a, Message> {
+    /// Who answers and what they may do, on a line of their own because models have long names.
+    fn menus<'a>(&'a self, destination: &'a Destination) -> Element<'a, Message> {
         let opener = |content: widget::Row<'a, Message>, menu: Menu| {
             let face = button::list_row(content.spacing(space::TIGHT).align_y(Center), false)
                 .width(iced::Shrink)
@@ -146,21 +147,28 @@ impl Composer {
             mark(shield).style(label::toned(tone)),
             label::caption(destination.permissions()).wrapping(Wrapping::None).style(label::toned(tone)),
         ];
+        row![container(opener(route, Menu::RunWith)).width(Fill), opener(permissions, Menu::Permissions)]
+            .padding([0.0, space::TIGHT])
+            .into()
+    }
+
+    fn tools<'a>(&'a self, destination: &'a Destination, activity: Activity) -> Element<'a, Message> {
+        let is_stopping = activity == Activity::Stopping;
+        let adding = (destination.obstacle.is_none() && !is_stopping).then(|| {
+            let context = Chip::new(Icon::AtSign, "Add context")
+                .on_press(Some(Message::Asked(Request::AddContext { typed: false })));
+            let image = Command::from(InAssistant::AddImage)
+                .icon_button(Icon::ImagePlus)
+                .on_press(Message::Images(images::Message::AskedFor));
+            row![container(context).padding(padding::right(space::TIGHT)), image, self.microphone_button()]
+                .align_y(Center)
+        });
+        let force =
+            is_stopping.then(|| button::danger("Force stop").on_press(Message::Asked(Request::ForceStop)));
         let stop = (activity != Activity::Idle).then(|| {
             Command::from(InAssistant::Stop)
                 .hint(button::secondary("Stop"))
                 .on_press_maybe((activity == Activity::Working).then_some(Message::Asked(Request::Stop)))
-        });
-        let before_stop: Element<'a, Message> = match activity {
-            Activity::Stopping => {
-                button::danger("Force stop").on_press(Message::Asked(Request::ForceStop)).into()
-            }
-            Activity::Idle | Activity::Working => opener(permissions, Menu::Permissions).into(),
-        };
-        let add_image = destination.obstacle.is_none().then(|| {
-            Command::from(InAssistant::AddImage)
-                .icon_button(Icon::ImagePlus)
-                .on_press(Message::Images(images::Message::AskedFor))
         });
         let can_send = self.can_send(destination) && (stop.is_none() || !self.is_inline_assist);
         let name = if destination.activity == Activity::Idle { "Send" } else { "Queue as the next turn" };
@@ -169,19 +177,12 @@ impl Composer {
             .filled()
             .on_press_maybe(can_send.then_some(Message::Asked(Request::Send)));
         // The second half of a double click on Stop must force, send or start nothing. So Stop keeps its place
-        // until the turn has ended, and then leaves it to a menu.
-        row![
-            container(opener(route, Menu::RunWith)).width(Fill),
-            before_stop,
-            stop,
-            add_image,
-            destination.obstacle.is_none().then(|| self.microphone_button()),
-            send
-        ]
-        .spacing(space::TIGHT)
-        .align_y(Center)
-        .padding(padding::top(space::TIGHT))
-        .into()
+        // until the turn has ended, and then leaves it empty.
+        row![container(slot(adding)).width(Fill), force, stop, send]
+            .spacing(space::TIGHT)
+            .align_y(Center)
+            .padding(padding::top(space::TIGHT))
+            .into()
     }
 
     fn menu_view<'a>(&'a self, open: Menu, destination: &'a Destination) -> Element<'a, Message> {

@@ -105,7 +105,7 @@ impl Reader {
     fn footer<'a>(&'a self, place: Place, turn: &'a TurnView) -> Element<'a, Message> {
         let Status::Ended(outcome) = turn.status() else { return self.progress(turn) };
         let ask = |request| Message::Asked(request);
-        let can_continue = !self.transcript.damaged;
+        let can_continue = !self.transcript.damaged && !self.is_past;
         let is_given_back = self.transcript.gives_back(turn, outcome);
         let retry = (can_continue && !is_given_back && self.transcript.active().is_none())
             .then(|| ask(Request::Retry(turn.id)));

@@ -233,6 +233,7 @@ impl Reader {
             .focusable(if self.is_past { PAST } else { id(self.transcript.purpose) }, |is_focused| {
                 (!is_focused).then_some(Message::Deselected)
             })
+            .outlined()
             .into()
     }
 

@@ -35,7 +35,7 @@ impl Storage {
                 (title, body, [cancel, confirm])
             }
             Dialog::Restore(backup) => {
-                let made = daybook_inspect::wall_time(backup.made, &jiff::tz::TimeZone::system());
+                let made = daybook_inspect::wall_time(backup.made, &crate::zone::local());
                 let body = column![
                     label::body(format!("It was made on {made}, and holds {}.", size(backup.bytes))),
                     label::muted(RESTORE_WARNING),

@@ -49,14 +49,15 @@ pub fn view(context: Context<'_>) -> Column<'_, Message> {
         "What you delete is unreadable at once. Compaction then frees its space, by itself every {COMPACTION_DAYS} \
          days. {BACKUP_WARNING}"
     );
+    // The status comes first, since work that was asked for in the palette reports there.
     column![
+        group("Compaction and backups", upkeep).push(flow(tools.into_iter().flatten())).push(slot(status)),
         group(
             "Space",
             "What Daybook keeps in its profile. Your notes are in their vault, and are not counted."
         )
         .extend(set_aside)
         .push(surface::card(table).padding(space::MEDIUM)),
-        group("Compaction and backups", upkeep).push(flow(tools.into_iter().flatten())).push(slot(status)),
     ]
 }
 

@@ -162,8 +162,13 @@ impl History {
             icon(if is_open { Icon::ChevronDown } else { Icon::ChevronRight }),
             column![
                 elided(&entry.when).font(font::SEMIBOLD).tone(Tone::Plain),
-                elided(written.account()).size(size::CAPTION),
+                if is_open {
+                    Element::from(label::body(written.account()).size(size::CAPTION))
+                } else {
+                    elided(written.account()).size(size::CAPTION).into()
+                },
             ]
+            .width(Fill)
             .spacing(space::HAIR),
             diff.map(Diff::counts),
             written.reverted.then(|| label::chip(Tone::Muted, None, "Reverted")),

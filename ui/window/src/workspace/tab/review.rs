@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use daybook_look::{Icon, Tone, button, elided, font, icon, label, palette, size, space, surface};
+use daybook_look::{Icon, Tone, button, elided, icon, label, palette, size, space, surface};
 use daybook_model::ApprovalId;
 use daybook_model::approval::Status;
 use daybook_model::edit::{self, NoteEdit};
@@ -178,7 +178,7 @@ impl Tab {
             press(button::primary(verb).icon(Icon::Check), InWorkspace::Accept, self.can_accept())
         };
         let words = column![
-            elided(summary).font(font::SEMIBOLD),
+            label::strong(summary),
             elided(view.subject.caller.label()).size(size::CAPTION).tone(Tone::Muted),
         ];
         let main = row![
@@ -192,10 +192,10 @@ impl Tab {
             press(button::secondary("Reject"), InWorkspace::Reject, self.can_reject()),
             proceed,
         ];
-        let content =
-            column![main.spacing(space::SMALL).align_y(Center)].extend(remarks.into_iter().flatten());
+        let content = column![main.spacing(space::TIGHT + space::HAIR).align_y(Center)]
+            .extend(remarks.into_iter().flatten());
         let bar = container(content.spacing(space::TIGHT))
-            .padding([space::SMALL, space::LARGE])
+            .padding([space::SMALL, space::MEDIUM])
             .style(|theme| surface::page(theme).background(palette(theme).tint(Tone::Accent)));
         Some(column![surface::divider(), bar].into())
     }

@@ -1,7 +1,8 @@
-//! Keeps the widget that has the keyboard in view.
+//! Moves the keyboard from one Tab stop to the next, and keeps that one in view.
 
+use iced::advanced::widget::operation::focusable::{Count, count};
 use iced::advanced::widget::operation::scrollable::{AbsoluteOffset, Scrollable};
-use iced::advanced::widget::operation::{Focusable, Outcome};
+use iced::advanced::widget::operation::{Focusable, Outcome, then};
 use iced::advanced::widget::{Id, Operation, operate};
 use iced::{Rectangle, Task, Vector};
 
@@ -10,9 +11,44 @@ use crate::space;
 /// What shows above and below the widget, so that its label does too.
 const MARGIN: f32 = 2.0 * space::SECTION;
 
-/// Scrolls the area around the widget that has the keyboard, no further than it takes to show it.
-pub fn reveal_focus<Message: Send + 'static>() -> Task<Message> {
-    operate(FindFocus::default())
+/// The first stop follows the last, where iced would leave the keyboard nowhere.
+pub fn next<Message: Send + 'static>() -> Task<Message> {
+    go(|Count { focused, total }| Go::to(focused.map(|at| at + 1).filter(|next| *next < total).unwrap_or(0)))
+}
+
+pub fn previous<Message: Send + 'static>() -> Task<Message> {
+    go(|Count { focused, total }| Go::to(focused.filter(|at| *at > 0).unwrap_or(total).saturating_sub(1)))
+}
+
+/// Then scrolls the area around the stop, no further than it takes to show it.
+fn go<Message: Send + 'static>(choose: fn(Count) -> Go) -> Task<Message> {
+    operate(then(count(), choose)).chain(operate(FindFocus::default()))
+}
+
+struct Go {
+    stop: usize,
+    stops_met: usize,
+}
+
+impl Go {
+    fn to(stop: usize) -> Self {
+        Self { stop, stops_met: 0 }
+    }
+}
+
+impl<Output> Operation<Output> for Go {
+    fn traverse(&mut self, operate: &mut dyn FnMut(&mut dyn Operation<Output>)) {
+        operate(self);
+    }
+
+    fn focusable(&mut self, _: Option<&Id>, _: Rectangle, state: &mut dyn Focusable) {
+        if self.stops_met == self.stop {
+            state.focus();
+        } else {
+            state.unfocus();
+        }
+        self.stops_met += 1;
+    }
 }
 
 /// Areas are known by their place in the order of a walk, so that none needs an ID.
