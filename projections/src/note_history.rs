@@ -82,6 +82,11 @@ impl NoteHistory {
 }
 
 impl HistoryEntry {
+    /// Whether it is a write that has not been taken back, and is not itself a revert.
+    pub fn still_stands(&self) -> bool {
+        !self.reverted && !matches!(self.write.caller, Caller::Revert { .. })
+    }
+
     /// Who wrote it and who allowed that, as a sentence.
     pub fn account(&self) -> String {
         let Write { caller, accepted, .. } = self.write;

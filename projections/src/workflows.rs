@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use daybook_model::words::is_same_name;
 use daybook_model::{Fact, Position, Recorded, RunId, Stream, Timestamp, WorkflowId, workflow};
 use daybook_workflow::Workflow;
 
@@ -40,6 +41,11 @@ impl Workflows {
 
     pub fn draft(&self, id: WorkflowId) -> Option<&Arc<SavedWorkflow>> {
         self.drafts.iter().find(|draft| draft.id == id)
+    }
+
+    /// The drafts that go by a name as it was typed.
+    pub fn named(&self, name: &str) -> Vec<&SavedWorkflow> {
+        self.drafts.iter().map(Arc::as_ref).filter(|draft| is_same_name(&draft.workflow.name, name)).collect()
     }
 
     pub fn run(&self, id: RunId) -> Option<&Arc<RunView>> {

@@ -63,7 +63,7 @@ impl Rig {
     async fn released(&self, image: Image) -> Reason {
         self.overview_when(|overview| overview.images.get(image.id).is_none()).await;
         let stream = daybook_inspect::stream_id(Stream::Image(image.id));
-        let events = self.log.read_stream(stream, 0, true).unwrap().events;
+        let events = self.log.read_range(stream, .., true).unwrap().events;
         match daybook_inspect::decode(events.last().unwrap()).unwrap().fact {
             Fact::Image(image_lease::Fact::Released { reason }) => reason,
             fact => panic!("the lease ends with {fact:?}"),

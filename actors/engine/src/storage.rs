@@ -11,8 +11,9 @@ mod usage;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use daybook_inspect::{Source, count, stream_id};
+use daybook_inspect::{Source, stream_id};
 use daybook_log::Plan;
+use daybook_model::words::{count, size};
 use daybook_model::{DAY_MS, Timestamp};
 use serde::Serialize;
 
@@ -184,21 +185,11 @@ impl Freed {
     }
 }
 
-/// A number of bytes as a person reads it.
-pub fn size(bytes: u64) -> String {
-    match bytes {
-        0..1_000 => format!("{bytes} B"),
-        1_000..999_500 => format!("{:.0} kB", bytes as f64 / 1e3),
-        999_500..999_950_000 => format!("{:.1} MB", bytes as f64 / 1e6),
-        _ => format!("{:.1} GB", bytes as f64 / 1e9),
-    }
-}
-
 /// Restore and salvage replace the log, so nothing may be running on it.
 fn when_alone(error: daybook_log::Error) -> Error {
     match error {
         daybook_log::Error::Locked => Error::input(
-            "Daybook is using this profile. Close its window and try again, or do this there, in Settings › Storage.",
+            "Daybook is using this profile. Close its window and try again, or do this there, in Settings → Storage.",
         ),
         error => error.into(),
     }

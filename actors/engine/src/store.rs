@@ -1,6 +1,6 @@
 //! The log, in the model's terms. Everything here may wait for the disk.
 
-use std::ops::{ControlFlow, RangeBounds};
+use std::ops::RangeBounds;
 
 use daybook_inspect::{ReplayError, Source, decode, from_cache, stream_id, to_cache};
 use daybook_log::Log;
@@ -80,11 +80,8 @@ impl Store {
         Ok(self.read_range(stream, .., false)?.damaged)
     }
 
-    pub fn scan(&self, from: Position, with_content: bool, mut visit: impl FnMut(&Recorded)) -> Result<()> {
-        self.log.replay(from, with_content, |event| {
-            visit(event);
-            ControlFlow::Continue(())
-        })?;
+    pub fn scan(&self, from: Position, with_content: bool, visit: impl FnMut(&Recorded)) -> Result<()> {
+        self.log.each(from, with_content, visit)?;
         Ok(())
     }
 

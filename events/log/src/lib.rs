@@ -5,7 +5,7 @@
 //!
 //! One process owns a profile through [`Log`]; any number may look on through [`Reader`].
 
-mod archive;
+pub mod archive;
 pub mod backup;
 mod body;
 mod cipher;
@@ -28,7 +28,6 @@ pub mod set_aside;
 pub mod storage;
 mod tail;
 
-pub use archive::ArchiveFile;
 pub use commit::{Append, COMMIT_BYTES_MAX, Commit, Committed, Position, Record, Scope, StreamId};
 pub use damage::{Damage, Problem};
 pub use error::{AppendError, Error};

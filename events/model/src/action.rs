@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::attempt::{self, Attempt};
-use crate::{Aggregate, ApprovalId, Decision, Event, Stream, Timestamp, filed_under};
+use crate::attempt::{self, Attempt, Filed};
+use crate::{ApprovalId, Stream};
 
 pub type ActionEffect = Attempt<Ending>;
 pub type Command = attempt::Command<Ending>;
@@ -33,28 +33,12 @@ pub struct ActionUse {
     pub invocation: String,
 }
 
-impl Aggregate for ActionEffect {
-    type Id = ApprovalId;
-    filed_under!(Action);
+impl Filed for Ending {
+    const STREAM: fn(ApprovalId) -> Stream = Stream::Action;
+    const WRAP: fn(Fact) -> crate::Fact = crate::Fact::Action;
 
-    fn stream(id: ApprovalId) -> Stream {
-        Stream::Action(id)
-    }
-
-    fn decide(&self, _id: ApprovalId, command: Command, _now: Timestamp) -> Decision<Fact> {
-        Ok(vec![Event::bare(self.next(command)?)])
-    }
-
-    fn apply(&mut self, fact: Fact) {
-        *self = Self::after(fact);
-    }
-
-    fn admits(&self, fact: Fact) -> bool {
-        self.is_followed_by(fact)
-    }
-
-    fn lifecycle(&self) -> &'static str {
-        self.id()
+    fn unwrap(fact: crate::Fact) -> Option<Fact> {
+        if let crate::Fact::Action(fact) = fact { Some(fact) } else { None }
     }
 }
 

@@ -3,9 +3,10 @@
 //! A note can be read to learn whether it was written, but these cannot. So the outcome is recorded as
 //! unknown before the work starts, and only its own ending replaces that.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Refusal, approval};
+use crate::{Aggregate, ApprovalId, Decision, Event, Refusal, Stream, Timestamp, approval};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Attempt<Ending> {
@@ -57,7 +58,53 @@ impl<Ending: Copy> Attempt<Ending> {
         }
     }
 
-    pub(crate) fn is_followed_by(self, fact: Fact<Ending>) -> bool {
+    pub(crate) fn id(self) -> &'static str {
+        match self {
+            Self::NotStarted => "not-started",
+            Self::OutcomeUnknown => "outcome-unknown",
+            Self::Ended(_) => "ended",
+        }
+    }
+}
+
+/// The ending of an attempt that has a stream to itself, under the ID of the approval that allowed it.
+pub trait Filed: Copy + Serialize + DeserializeOwned + Send + Sync + 'static {
+    const STREAM: fn(ApprovalId) -> Stream;
+    const WRAP: fn(Fact<Self>) -> crate::Fact;
+
+    fn unwrap(fact: crate::Fact) -> Option<Fact<Self>>;
+}
+
+impl<Ending: Filed> Aggregate for Attempt<Ending> {
+    type Id = ApprovalId;
+    type Command = Command<Ending>;
+    type Fact = Fact<Ending>;
+
+    fn stream(id: ApprovalId) -> Stream {
+        Ending::STREAM(id)
+    }
+
+    fn wrap(fact: Self::Fact) -> crate::Fact {
+        Ending::WRAP(fact)
+    }
+
+    fn unwrap(fact: crate::Fact) -> Option<Self::Fact> {
+        Ending::unwrap(fact)
+    }
+
+    fn decide(&self, _id: ApprovalId, command: Self::Command, _now: Timestamp) -> Decision<Self::Fact> {
+        Ok(vec![Event::bare(self.next(command)?)])
+    }
+
+    fn apply(&mut self, fact: Self::Fact) {
+        *self = match fact {
+            Fact::OutcomeUnknown => Self::OutcomeUnknown,
+            Fact::NotStarted => Self::NotStarted,
+            Fact::Ended { ending } => Self::Ended(ending),
+        };
+    }
+
+    fn admits(&self, fact: Self::Fact) -> bool {
         let command = match fact {
             Fact::OutcomeUnknown => Command::Start,
             Fact::NotStarted => Command::ReportNotStarted,
@@ -66,19 +113,7 @@ impl<Ending: Copy> Attempt<Ending> {
         self.next(command).is_ok()
     }
 
-    pub(crate) fn id(self) -> &'static str {
-        match self {
-            Self::NotStarted => "not-started",
-            Self::OutcomeUnknown => "outcome-unknown",
-            Self::Ended(_) => "ended",
-        }
-    }
-
-    pub(crate) fn after(fact: Fact<Ending>) -> Self {
-        match fact {
-            Fact::OutcomeUnknown => Self::OutcomeUnknown,
-            Fact::NotStarted => Self::NotStarted,
-            Fact::Ended { ending } => Self::Ended(ending),
-        }
+    fn lifecycle(&self) -> &'static str {
+        self.id()
     }
 }

@@ -31,6 +31,7 @@ pub mod terminal_command;
 mod testing;
 pub mod turn;
 pub mod voice;
+pub mod words;
 pub mod workflow;
 
 pub use aggregate::*;

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 pub use shell_command::{COMMAND_BYTES_MAX, InvalidCommand, Piece, ShellCommand, reveal, spell_out};
 
-use crate::attempt::{self, Attempt};
-use crate::{Aggregate, ApprovalId, Decision, Event, Stream, Timestamp, filed_under};
+use crate::attempt::{self, Attempt, Filed};
+use crate::{ApprovalId, Stream};
 
 pub type TerminalCommand = Attempt<Ending>;
 pub type Command = attempt::Command<Ending>;
@@ -34,28 +34,12 @@ pub enum Stop {
     AppClosed,
 }
 
-impl Aggregate for TerminalCommand {
-    type Id = ApprovalId;
-    filed_under!(Terminal);
+impl Filed for Ending {
+    const STREAM: fn(ApprovalId) -> Stream = Stream::Terminal;
+    const WRAP: fn(Fact) -> crate::Fact = crate::Fact::Terminal;
 
-    fn stream(id: ApprovalId) -> Stream {
-        Stream::Terminal(id)
-    }
-
-    fn decide(&self, _id: ApprovalId, command: Command, _now: Timestamp) -> Decision<Fact> {
-        Ok(vec![Event::bare(self.next(command)?)])
-    }
-
-    fn apply(&mut self, fact: Fact) {
-        *self = Self::after(fact);
-    }
-
-    fn admits(&self, fact: Fact) -> bool {
-        self.is_followed_by(fact)
-    }
-
-    fn lifecycle(&self) -> &'static str {
-        self.id()
+    fn unwrap(fact: crate::Fact) -> Option<Fact> {
+        if let crate::Fact::Terminal(fact) = fact { Some(fact) } else { None }
     }
 }
 

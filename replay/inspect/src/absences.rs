@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use daybook_log::{Cause, Reader, Reason};
 use daybook_model::Position;
+use daybook_model::words::count;
 use serde::{Deserialize, Serialize};
 
-use crate::{ReplayError, count};
+use crate::ReplayError;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Absences {

@@ -4,7 +4,6 @@
 //! decision answers or which pause an occurrence fell into, and then the facts are followed.
 
 use std::collections::{BTreeSet, HashMap};
-use std::ops::ControlFlow;
 
 use daybook_model::approval::Caller;
 use daybook_model::automation::Skip;
@@ -38,10 +37,7 @@ struct Marks {
 impl Causes {
     pub fn read(source: &impl Source) -> Result<Self, ReplayError> {
         let mut causes = Self::default();
-        source.replay(1, false, |event| {
-            causes.apply(event);
-            ControlFlow::Continue(())
-        })?;
+        source.each(1, false, |event| causes.apply(event))?;
         Ok(causes)
     }
 

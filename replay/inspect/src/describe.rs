@@ -48,11 +48,6 @@ pub fn actor(origin: Origin) -> String {
     }
 }
 
-/// `1 event`, or `2 events`.
-pub fn count(number: impl TryInto<u8> + fmt::Display + Copy, noun: &str) -> String {
-    format!("{number} {noun}{}", if matches!(number.try_into(), Ok(1)) { "" } else { "s" })
-}
-
 /// serde writes a variant as its name, or as an object with its name for the only key.
 fn variant(value: Value) -> (String, Value) {
     match value {

@@ -25,6 +25,26 @@ pub trait Source {
         visit: impl FnMut(&Recorded) -> ControlFlow<()>,
     ) -> Result<Position, ReplayError>;
 
+    /// Like [`Source::replay`], to the end.
+    fn each(
+        &self,
+        from: Position,
+        with_content: bool,
+        mut visit: impl FnMut(&Recorded),
+    ) -> Result<Position, ReplayError> {
+        self.replay(from, with_content, |event| {
+            visit(event);
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// Every event from `from` on, with its content.
+    fn events_from(&self, from: Position) -> Result<Vec<Recorded>, ReplayError> {
+        let mut events = Vec::new();
+        self.each(from, true, |event| events.push(event.clone()))?;
+        Ok(events)
+    }
+
     /// `None` if there is no such event, or it was lost or has expired.
     fn event(&self, position: Position, with_content: bool) -> Result<Option<Recorded>, ReplayError> {
         let mut found = None;

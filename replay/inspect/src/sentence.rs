@@ -4,12 +4,13 @@ use std::fmt::Debug;
 
 use daybook_model::approval::{Caller, Lapse, Subject, Target};
 use daybook_model::run::{StepFailure, StepOutcome, Trigger};
+use daybook_model::words::count;
 use daybook_model::{Fact, Stream, Timestamp};
 use daybook_model::{approval, attempt, automation, conversation, gmail, image_lease, note, profile, run};
 use daybook_model::{plugin, turn, workflow};
 use jiff::tz::TimeZone;
 
-use crate::{Short, actor, count, wall_time};
+use crate::{Short, actor, wall_time};
 
 /// Times that the fact mentions are given in `zone`.
 pub fn sentence(fact: Fact, zone: &TimeZone) -> String {

@@ -3,12 +3,13 @@
 mod audit;
 
 use daybook_log::{Damage, Reader};
+use daybook_model::words::count;
 use daybook_model::{Position, Stream};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use audit::Audit;
 
-use crate::{Absences, Bundle, Caches, Check, CheckStatus, ReplayError, count};
+use crate::{Absences, Bundle, Caches, Check, CheckStatus, ReplayError};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Verdict {

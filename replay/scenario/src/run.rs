@@ -10,7 +10,6 @@ pub(crate) mod tests;
 
 use std::collections::{HashMap, HashSet};
 use std::io;
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use daybook_engine::{CrashPoint, TranscriptFeed};
@@ -273,12 +272,8 @@ impl Player {
 
     /// Reads the whole log as a second process would, so that it works while Daybook is down.
     fn observe(&mut self, line: usize) -> Result<(), Stopped> {
-        let (reader, mut log) = (self.reader().map_err(|error| fault(line, error))?, Vec::new());
-        let read = reader.replay(1, true, |event| {
-            log.push(event.clone());
-            ControlFlow::Continue(())
-        });
-        read.map_err(|error| fault(line, error))?;
+        let reader = self.reader().map_err(|error| fault(line, error))?;
+        let log = reader.events_from(1).map_err(|error| fault(line, error))?;
         self.states = States::default();
         for event in &log {
             self.states.apply(event);

@@ -1,12 +1,12 @@
 //! What can be typed.
 
-use std::io::{IsTerminal, Read};
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use daybook_engine::PROMPT_BYTES_MAX;
+use daybook_engine::{PROMPT_BYTES_MAX, read_text};
 use daybook_model::profile::Policy;
 use daybook_model::route::Route;
 use serde::{Deserialize, Serialize};
@@ -18,11 +18,15 @@ use crate::commands::dictate::Dictate;
 use crate::commands::gmail::GmailCommand;
 use crate::commands::key::KeyCommand;
 use crate::commands::log::LogCommand;
+use crate::commands::mcp::Mcp;
+use crate::commands::note::NoteCommand;
 use crate::commands::plugin::PluginCommand;
 use crate::commands::scenario::Scenarios;
 use crate::commands::settings::SettingsCommand;
 use crate::commands::simulate::Simulate;
 use crate::commands::storage::StorageCommand;
+use crate::commands::thread::ThreadCommand;
+use crate::commands::workflow::WorkflowCommand;
 
 const SECRET_BYTES_MAX: usize = 16 << 10;
 const EXIT_STATUS: &str = "Exit status: 0 done, 1 failed, 2 wrong usage, 3 waiting for a decision.";
@@ -68,7 +72,7 @@ pub enum Command {
         #[command(subcommand)]
         command: Option<StorageCommand>,
     },
-    /// Check the log, the keychain, each route, Gmail, Node.js and each agent
+    /// Check the log, the window, the keychain, each route, Gmail, Node.js, each agent and dictation
     Doctor,
     /// Use and crash a scratch engine at random, and check its promises
     Simulate(Simulate),
@@ -164,146 +168,6 @@ pub struct Ask {
     pub prompt: String,
 }
 
-#[derive(Subcommand, Serialize, Deserialize)]
-pub enum ThreadCommand {
-    /// List them, latest first
-    List,
-    /// Print one
-    Show { id: String },
-    /// List those that hold all of these words
-    Search {
-        #[arg(required = true)]
-        query: Vec<String>,
-    },
-    /// Write one as Markdown
-    Export {
-        id: String,
-        /// A new file [default: standard output]
-        #[arg(value_parser = absolute())]
-        file: Option<PathBuf>,
-    },
-    /// Give one another title
-    Rename { id: String, title: String },
-    /// Copy one, and print the copy's ID
-    Fork { id: String },
-    /// Delete one for good, by destroying its key
-    Delete { id: String },
-}
-
-#[derive(Subcommand, Serialize, Deserialize)]
-pub enum WorkflowCommand {
-    /// List the saved workflows
-    List {
-        #[command(flatten)]
-        vault: AnyVault,
-    },
-    /// Save a workflow file
-    Import {
-        #[command(flatten)]
-        vault: AnyVault,
-        #[arg(value_parser = absolute())]
-        file: PathBuf,
-        /// Replace the draft of a saved workflow with the same name
-        #[arg(long)]
-        replace: bool,
-    },
-    /// Write one as a workflow file
-    Export {
-        #[command(flatten)]
-        vault: AnyVault,
-        #[arg(value_name = "NAME")]
-        workflow: String,
-        /// A new file [default: standard output]
-        #[arg(value_parser = absolute())]
-        file: Option<PathBuf>,
-    },
-    /// Delete one for good, with its automation
-    Delete {
-        #[command(flatten)]
-        vault: AnyVault,
-        #[arg(value_name = "NAME")]
-        workflow: String,
-    },
-    /// Say how one can be started, and what stands in the way; exits 1 on any problem
-    Check {
-        #[command(flatten)]
-        vault: AnyVault,
-        #[arg(value_name = "NAME_OR_FILE")]
-        workflow: String,
-    },
-    /// Run one from end to end, if none of its steps needs a person
-    Run(WorkflowInVault),
-    /// Go through one with AI and Fetch simulated, writing no note
-    DryRun(WorkflowInVault),
-    /// Go through one for real, asking before each action and command
-    Step(WorkflowInVault),
-}
-
-#[derive(Args, Serialize, Deserialize)]
-pub struct WorkflowInVault {
-    #[command(flatten)]
-    pub vault: VaultFolder,
-    #[arg(value_name = "NAME_OR_FILE")]
-    pub workflow: String,
-}
-
-/// Lets a script pass the same options to every workflow command.
-#[derive(Args, Serialize, Deserialize)]
-pub struct AnyVault {
-    /// Makes no difference here: saved workflows belong to the profile
-    #[arg(long = "vault", value_name = "DIR")]
-    folder: Option<PathBuf>,
-}
-
-#[derive(Subcommand)]
-pub enum NoteCommand {
-    /// Search the vault, best matches first
-    Search(Search),
-    #[command(flatten)]
-    Owned(HistoryCommand),
-}
-
-#[derive(Args)]
-pub struct Search {
-    #[command(flatten)]
-    pub vault: VaultFolder,
-    /// The most results to print
-    #[arg(long, default_value_t = 20)]
-    pub limit: usize,
-    /// Words that must all occur; put a phrase in double quotes
-    #[arg(required = true)]
-    pub query: Vec<String>,
-}
-
-#[derive(Subcommand, Serialize, Deserialize)]
-pub enum HistoryCommand {
-    /// What the assistant wrote to a note, latest first
-    History {
-        #[command(flatten)]
-        vault: VaultFolder,
-        path: String,
-    },
-    /// Take one write back, keeping later edits
-    Revert {
-        #[command(flatten)]
-        vault: VaultFolder,
-        /// The note, or just the ID of the write
-        #[arg(value_name = "PATH")]
-        target: String,
-        /// The write, from `note history` [default: the assistant's latest that still stands]
-        id: Option<String>,
-    },
-}
-
-#[derive(Args)]
-pub struct Mcp {
-    #[command(flatten)]
-    pub vault: VaultFolder,
-    /// ask, auto or full-auto, up to the saved ceiling
-    #[arg(long, default_value = "ask")]
-    pub policy: Policy,
-}
-
 #[derive(Args, Serialize, Deserialize)]
 pub struct VaultFolder {
     /// The folder of notes
@@ -314,11 +178,8 @@ pub struct VaultFolder {
 impl Ask {
     pub fn read_prompt(&mut self) -> anyhow::Result<()> {
         if self.prompt == "-" {
-            let mut bytes = Vec::new();
-            std::io::stdin().take(PROMPT_BYTES_MAX as u64 + 1).read_to_end(&mut bytes)?;
-            anyhow::ensure!(bytes.len() <= PROMPT_BYTES_MAX, "The prompt is over the limit of 1 MiB.");
-            let text = String::from_utf8(bytes).ok().context("The prompt is not UTF-8 text.")?;
-            self.prompt = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").trim_end().to_owned();
+            let text = read_text(std::io::stdin(), PROMPT_BYTES_MAX).context("Cannot read the prompt")?;
+            self.prompt = text.replace("\r\n", "\n").trim_end().to_owned();
         }
         Ok(())
     }
@@ -328,14 +189,7 @@ impl Ask {
 pub fn read_secret() -> anyhow::Result<String> {
     let input = std::io::stdin();
     anyhow::ensure!(!input.is_terminal(), "Pipe the secret in, so that it does not show on the screen.");
-    let mut text = String::new();
-    input.take(SECRET_BYTES_MAX as u64 + 1).read_to_string(&mut text).context("The secret cannot be read")?;
-    anyhow::ensure!(
-        text.len() <= SECRET_BYTES_MAX,
-        "The secret is over the limit of {} KiB.",
-        SECRET_BYTES_MAX >> 10
-    );
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    read_text(input, SECRET_BYTES_MAX).context("Cannot read the secret")
 }
 
 /// The owner that runs the command may be in another folder.

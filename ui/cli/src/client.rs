@@ -11,6 +11,7 @@ use daybook_engine::{Engine, Error};
 use daybook_model::Channel;
 use tokio::sync::mpsc;
 
+use crate::console::is_interactive;
 use crate::protocol::{Exit, FromOwner, Job, Task, ToOwner, VERSION};
 
 /// Time for an owner that is starting or closing, which may mean rebuilding its index.
@@ -30,7 +31,7 @@ pub async fn run(profile: &Path, task: Task, json: bool) -> anyhow::Result<Exit>
     let mut session = Session::open(profile, Channel::CommandLine).await?;
     let job = Job {
         json,
-        interactive: io::stdin().is_terminal() && io::stderr().is_terminal(),
+        interactive: is_interactive(),
         colour: io::stdout().is_terminal()
             && io::stderr().is_terminal()
             && std::env::var_os("NO_COLOR").is_none(),

@@ -25,10 +25,12 @@ pub mod thread;
 pub mod workflow;
 
 use std::fmt::Display;
+use std::fs::File;
+use std::io::Write;
 use std::path::Path;
 use std::str::FromStr;
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use daybook_notes::{NotePath, Vault, VaultError};
 
 /// Fewer characters than this are more likely a slip than an ID.
@@ -50,6 +52,12 @@ fn find_id<Id: FromStr + Display>(
         (Some(_), _) => bail!("`{typed}` is too short to name one {what}. Give more of its ID."),
         (None, _) => bail!("There is no {what} with the ID `{typed}`."),
     }
+}
+
+/// Never replaces a file.
+fn create_file(path: &Path, text: &str) -> anyhow::Result<()> {
+    let written = File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes()));
+    written.with_context(|| format!("Could not create {}", path.display()))
 }
 
 /// A path is relative to the vault, or else, as a shell completes it, to the working folder.

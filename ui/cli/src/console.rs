@@ -1,6 +1,7 @@
 //! A command's terminal, which may belong to another process.
 
 use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -11,6 +12,8 @@ use tokio_util::sync::CancellationToken;
 
 use crate::protocol::FromOwner;
 use crate::render::{self, Paint};
+
+const YES_OR_NO: &str = "[y/N]";
 
 pub struct Console {
     pub json: bool,
@@ -70,10 +73,36 @@ impl Console {
     }
 
     pub async fn confirm(&self, text: &str) -> bool {
-        matches!(self.question(&format!("{text} [y/N]")).await.as_deref(), Some("y" | "yes"))
+        self.question(&format!("{text} {YES_OR_NO}")).await.is_some_and(|answer| is_yes(&answer))
     }
 }
 
+/// Whether this process has a person at its terminal, who can see a question and answer it.
+pub fn is_interactive() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// [`Console::confirm`] for a command that no owner runs.
+pub fn confirm_here(text: &str) -> bool {
+    is_interactive() && {
+        eprint!("{text} {YES_OR_NO} ");
+        io::stdin().lines().next().is_some_and(|answer| answer.is_ok_and(|answer| is_yes(&answer)))
+    }
+}
+
+/// [`Console::result`] for a command that no owner runs.
+pub fn result_here(
+    is_json: bool,
+    json: impl FnOnce() -> Value,
+    text: impl FnOnce() -> String,
+) -> io::Result<()> {
+    io::stdout().write_all(if is_json { render::json(&json()) } else { text() }.as_bytes())
+}
+
+fn is_yes(answer: &str) -> bool {
+    ["y", "yes"].iter().any(|yes| answer.trim().eq_ignore_ascii_case(yes))
+}
+
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

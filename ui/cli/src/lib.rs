@@ -21,10 +21,11 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 
-use arguments::{Arguments, Command, NoteCommand, Owned};
+use arguments::{Arguments, Command, Owned};
 use commands::action::ActionCommand;
 use commands::automation::AutomationCommand;
 use commands::key::KeyCommand;
+use commands::note::NoteCommand;
 use commands::storage::{StorageCommand, Upkeep};
 use protocol::Exit;
 pub use server::serve;

@@ -7,8 +7,9 @@ use daybook_engine::tools::Request;
 use daybook_model::profile::Policy;
 use serde::{Deserialize, Serialize};
 
-use crate::arguments::{HistoryCommand, Owned};
+use crate::arguments::Owned;
 use crate::commands::automation::Manage;
+use crate::commands::note::HistoryCommand;
 use crate::commands::storage::Upkeep;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

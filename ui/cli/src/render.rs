@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use daybook_inspect::{Check, zoned};
 use daybook_markdown::diff::{self, Kind, Line};
+use daybook_model::words::acts_on_terminal;
 use daybook_model::{Proposal, Timestamp};
 use jiff::tz::TimeZone;
 use serde_json::Value;
@@ -73,10 +74,7 @@ impl Paint {
 
 /// Spells out whatever could move the cursor, recolour the terminal or reorder a line.
 pub fn plain(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
+    let acts = |c: char| acts_on_terminal(c) && c != '\n' && c != '\t';
     if !text.contains(acts) {
         return text.into();
     }

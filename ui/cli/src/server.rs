@@ -10,7 +10,10 @@ use serde_json::json;
 use tokio::sync::{Mutex, Notify, mpsc};
 use tokio_util::sync::CancellationToken;
 
-use crate::arguments::{HistoryCommand, Owned, ThreadCommand, WorkflowCommand};
+use crate::arguments::Owned;
+use crate::commands::note::HistoryCommand;
+use crate::commands::thread::ThreadCommand;
+use crate::commands::workflow::WorkflowCommand;
 use crate::commands::{
     action, agent, ask, automation, dictate, gmail, key, mcp, note, plugin, policy, review, settings, thread,
     workflow,

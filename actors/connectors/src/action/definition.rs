@@ -1,5 +1,6 @@
 //! A custom action as the user saves it.
 
+use daybook_model::words::is_same_name;
 use reqwest::Url;
 use reqwest::header::HeaderName;
 use secrecy::SecretString;
@@ -79,7 +80,7 @@ impl CustomAction {
     }
 
     pub fn is_named(&self, name: &str) -> bool {
-        self.name.trim().to_lowercase() == name.trim().to_lowercase()
+        is_same_name(&self.name, name)
     }
 
     /// Exactly what is sent, or written to standard input, for this upstream text.

@@ -1,9 +1,9 @@
 //! Builder's tools: one implementation for built-in chat and MCP. None of them reaches the vault.
 
 use daybook_backends::{ToolCall, ToolDefinition};
-use daybook_inspect::count;
 use daybook_model::build::DraftFile;
 use daybook_model::conversation::{Command, Conversation};
+use daybook_model::words::count;
 use daybook_model::{Origin, Refusal};
 use daybook_plugins::{API, Files, check_file, check_totals};
 use serde::Deserialize;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use daybook_inspect::count;
+use daybook_model::words::count;
 use daybook_plugins::{Files, Kind, OpenNote, Plugin, SampleHost};
 use serde::Deserialize;
 use serde_json::{Value, json};

@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use daybook_backends::routes::ProviderVariables;
+use daybook_model::words::size;
 use daybook_network::Address;
 use daybook_speech::{Hub, Model, Recogniser, SpeechError};
 use parking_lot::Mutex;
@@ -136,12 +137,8 @@ impl DictationError {
 }
 
 impl ModelDownload {
-    pub fn megabytes(bytes: u64) -> u64 {
-        (bytes + 500_000) / 1_000_000
-    }
-
     pub fn size(&self) -> String {
-        format!("{} MB", Self::megabytes(self.model.bytes()))
+        size(self.model.bytes())
     }
 }
 

@@ -1,10 +1,10 @@
 //! Writing a backup beside a running engine, and restoring one in place of a closed one.
 
-use std::io::{self, BufWriter};
-use std::ops::ControlFlow;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use daybook_inspect::{ReplayError, Source};
+use daybook_log::archive;
 use daybook_log::backup::{self, Refusal, Restore};
 use daybook_model::{Position, Scope, Timestamp};
 use serde::Serialize;
@@ -39,33 +39,11 @@ impl Engine {
     /// The file appears whole or not at all, and only its owner can read it.
     pub async fn back_up(&self, file: PathBuf, replace: bool) -> Result<Backup> {
         self.looking_for_damage(move |engine| {
-            let unwritten = |error: io::Error| match error.kind() {
-                io::ErrorKind::AlreadyExists => {
-                    Error::Input(format!("{} exists. Choose another name.", file.display()))
-                }
-                kind => Error::Input(format!("{} could not be written: {kind}.", file.display())),
-            };
-            if !replace && file.exists() {
-                return Err(unwritten(io::ErrorKind::AlreadyExists.into()));
-            }
-            let folder = file.parent().ok_or_else(|| unwritten(io::ErrorKind::InvalidFilename.into()))?;
-            let draft =
-                tempfile::Builder::new().prefix(".daybook-backup-").tempfile_in(folder).map_err(unwritten)?;
-            let log = &engine.core.store.log;
-            let manifest =
-                log.back_up(BufWriter::new(draft.as_file()), is_gmail).map_err(|error| match error {
-                    daybook_log::Error::Io(cause) => unwritten(cause.kind().into()),
-                    error => error.into(),
-                })?;
-            draft.as_file().sync_all().map_err(unwritten)?;
-            let saved = if replace { draft.persist(&file) } else { draft.persist_noclobber(&file) };
-            let bytes = saved
-                .map_err(|failure| failure.error)
-                .and_then(|saved| saved.metadata())
-                .map_err(unwritten)?
-                .len();
-            #[cfg(unix)]
-            std::fs::File::open(folder).and_then(|folder| folder.sync_all()).map_err(unwritten)?;
+            let saved = archive::save(&file, replace, |draft| engine.core.store.log.back_up(draft, is_gmail));
+            let (manifest, bytes) = saved.map_err(|error| match error {
+                daybook_log::Error::Io(cause) => unwritten(&file, cause.kind()),
+                error => error.into(),
+            })?;
             Ok(Backup { file, bytes, made: Timestamp(manifest.made), head: manifest.head })
         })
         .await
@@ -92,7 +70,7 @@ impl Restored {
 pub fn restore(profile: &Path, file: &Path) -> Result<Restored> {
     let (backup, archive) = open(file)?;
     let restore = Restore::prepare(profile, archive).map_err(|refusal| refused(file, refusal))?;
-    restore.reader.replay(1, true, |_| ControlFlow::Continue(())).map_err(|error| match error {
+    restore.reader.each(1, true, |_| {}).map_err(|error| match error {
         ReplayError::Unknown(unknown) => {
             Error::Input(format!("{} cannot be restored. {unknown}", file.display()))
         }
@@ -105,6 +83,13 @@ fn open(file: &Path) -> Result<(Backup, backup::Backup)> {
     let archive = backup::Backup::open(file).map_err(|refusal| refused(file, refusal))?;
     let (made, head) = (Timestamp(archive.manifest.made), archive.manifest.head);
     Ok((Backup { file: file.to_owned(), bytes: archive.bytes, made, head }, archive))
+}
+
+fn unwritten(file: &Path, cause: io::ErrorKind) -> Error {
+    Error::Input(match cause {
+        io::ErrorKind::AlreadyExists => format!("{} exists. Choose another name.", file.display()),
+        cause => format!("{} could not be written: {cause}.", file.display()),
+    })
 }
 
 fn refused(file: &Path, refusal: Refusal) -> Error {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use daybook_inspect::count;
 use daybook_log::storage::Disk;
 use daybook_log::{Log, Options};
 use daybook_model::Stream;
+use daybook_model::words::count;
 
 use super::when_alone;
 use crate::Result;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use daybook_log::set_aside;
+use daybook_model::words::count;
 use serde::Serialize;
 
 use crate::{Engine, Error, Result};
@@ -50,7 +51,7 @@ impl SetAside {
         match removed.len() {
             0 => "Nothing is set aside.".into(),
             folders => {
-                format!("Removed {} that had been set aside.", daybook_inspect::count(folders, "folder"))
+                format!("Removed {} that had been set aside.", count(folders, "folder"))
             }
         }
     }

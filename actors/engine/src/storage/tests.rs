@@ -7,7 +7,6 @@ mod listing;
 mod variants;
 
 use std::fs;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
@@ -63,14 +62,9 @@ fn copy_files(from: &Path, to: &Path) {
 }
 
 fn events_in(profile: &Path) -> Vec<Recorded> {
-    let mut events = Vec::new();
     let reader = Reader::open_in(Arc::new(Disk::new(profile)), options().clock).unwrap();
-    let read = reader.replay(1, true, |event| {
-        events.push(event.clone());
-        ControlFlow::Continue(())
-    });
-    read.expect("an event no longer decodes; add variants at the end, and never add or reorder fields");
-    events
+    let events = reader.events_from(1);
+    events.expect("an event no longer decodes; add variants at the end, and never add or reorder fields")
 }
 
 /// Appends the listed events that the profile does not hold yet.

@@ -8,6 +8,7 @@ mod error;
 mod read;
 
 use daybook_model::edit::NoteEdit;
+use daybook_model::words;
 use serde_json::{Map, Value, json};
 
 pub use access::{Access, Scope, Selection};
@@ -155,11 +156,7 @@ fn answer(mut json: Value, next: Option<String>, summary: String) -> Outcome {
 }
 
 fn count(number: usize, noun: &str) -> String {
-    match number {
-        0 => format!("No {noun}s"),
-        1 => format!("1 {noun}"),
-        _ => format!("{number} {noun}s"),
-    }
+    if number == 0 { format!("No {noun}s") } else { words::count(number, noun) }
 }
 
 /// A model's text as one short line.

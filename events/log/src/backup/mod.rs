@@ -7,23 +7,20 @@ use std::io::{self, BufReader, Read, Seek, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use zip::result::ZipError;
-use zip::write::{SimpleFileOptions, ZipWriter};
 use zip::{CompressionMethod, ZipArchive};
 
+use crate::archive::{self, Fault};
 use crate::cipher::Key;
 use crate::frame::Place;
 use crate::keys::{self, HASH_KEY};
 use crate::storage::{SEGMENTS, Storage, with_checksum};
-use crate::{ArchiveFile, Error, FORMAT_VERSION, Position, generation};
+use crate::{Error, FORMAT_VERSION, Position, generation};
 
 pub use restore::Restore;
 pub(crate) use restore::{finish_restore, is_restoring};
 
 const MANIFEST: &str = "daybook-backup.json";
 const MANIFEST_BYTES_MAX: u64 = 4096;
-/// What a ZIP archive starts with.
-const SIGNATURE: [u8; 4] = *b"PK\x03\x04";
 
 /// What a backup says of itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,6 +49,16 @@ pub enum Refusal {
     Profile(#[from] Error),
 }
 
+impl From<Fault> for Refusal {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Foreign => Self::Foreign,
+            Fault::Damaged => Self::Damaged,
+            Fault::Unreadable(error) => Self::Unreadable(error),
+        }
+    }
+}
+
 /// A backup whose manifest and names are in order. Its bytes are checked as it is unpacked.
 pub struct Backup {
     archive: ZipArchive<BufReader<fs::File>>,
@@ -61,19 +68,9 @@ pub struct Backup {
 
 impl Backup {
     pub fn open(path: &Path) -> Result<Self, Refusal> {
-        let metadata = fs::metadata(path).map_err(Refusal::Unreadable)?;
-        // Opening a pipe or a device could wait for ever.
-        if !metadata.is_file() {
-            return Err(Refusal::Foreign);
-        }
-        let (mut file, length) = (fs::File::open(path).map_err(Refusal::Unreadable)?, metadata.len());
-        let mut start = Vec::new();
-        (&mut file).take(SIGNATURE.len() as u64).read_to_end(&mut start).map_err(Refusal::Unreadable)?;
-        if start != SIGNATURE {
-            return Err(Refusal::Foreign);
-        }
-        let mut archive = ZipArchive::new(BufReader::new(file)).map_err(|_| Refusal::Damaged)?;
-        let manifest = read_manifest(&mut archive)?;
+        let (file, length) = archive::open(path)?;
+        let (mut archive, manifest) = archive::read(file, MANIFEST, MANIFEST_BYTES_MAX)?;
+        let manifest = read_manifest(&manifest)?;
         let mut bytes = 0u64;
         for number in 0..archive.len() {
             let member = archive.by_index_raw(number).map_err(|_| Refusal::Damaged)?;
@@ -103,22 +100,16 @@ impl Backup {
     }
 }
 
-fn read_manifest(archive: &mut ZipArchive<impl Read + Seek>) -> Result<Manifest, Refusal> {
+fn read_manifest(bytes: &[u8]) -> Result<Manifest, Refusal> {
     /// The one field that every format keeps.
     #[derive(Deserialize)]
     struct Version {
         format: u32,
     }
 
-    let member = archive.by_name(MANIFEST).map_err(|error| match error {
-        ZipError::FileNotFound => Refusal::Foreign,
-        _ => Refusal::Damaged,
-    })?;
-    let mut bytes = Vec::new();
-    member.take(MANIFEST_BYTES_MAX).read_to_end(&mut bytes).map_err(|_| Refusal::Damaged)?;
-    match serde_json::from_slice(&bytes) {
+    match serde_json::from_slice(bytes) {
         Ok(Version { format }) if format > FORMAT_VERSION => Err(Refusal::Newer { found: format }),
-        _ => serde_json::from_slice(&bytes).map_err(|_| Refusal::Damaged),
+        _ => serde_json::from_slice(bytes).map_err(|_| Refusal::Damaged),
     }
 }
 
@@ -131,31 +122,25 @@ fn is_member(path: &str) -> bool {
 }
 
 /// Writes a backup.
-pub(crate) struct Packer<W: Write + Seek>(ZipWriter<ArchiveFile<W>>);
+pub(crate) struct Packer<W: Write + Seek>(archive::Writer<W>);
 
 impl<W: Write + Seek> Packer<W> {
     pub fn new(file: W) -> Self {
-        Self(ZipWriter::new(ArchiveFile::new(file)))
+        Self(archive::Writer::new(file, None))
     }
 
     pub fn segment(&mut self, place: Place, bytes: &[u8]) -> io::Result<()> {
-        if place.offset == 0 { self.member(&generation::path(place), bytes) } else { self.0.write_all(bytes) }
+        if place.offset == 0 { self.0.member(&generation::path(place), bytes) } else { self.0.extend(bytes) }
     }
 
     pub fn key(&mut self, path: &str, key: Key) -> io::Result<()> {
-        self.member(path, &with_checksum(key.0.to_vec()))
+        self.0.member(path, &with_checksum(key.0.to_vec()))
     }
 
     pub fn finish(mut self, made: u64, head: Position) -> io::Result<Manifest> {
         let manifest = Manifest { format: FORMAT_VERSION, made, head };
-        self.member(MANIFEST, &serde_json::to_vec(&manifest)?)?;
-        self.0.finish()?.finish()?;
+        self.0.member(MANIFEST, &serde_json::to_vec(&manifest)?)?;
+        self.0.finish()?;
         Ok(manifest)
-    }
-
-    fn member(&mut self, name: &str, bytes: &[u8]) -> io::Result<()> {
-        let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-        self.0.start_file(name, options.unix_permissions(0o600))?;
-        self.0.write_all(bytes)
     }
 }

@@ -72,11 +72,6 @@ impl Log {
         Ok(streams.into_iter().map(|(stream, _)| stream).collect())
     }
 
-    /// The stream's events after a revision; after 0, all of them.
-    pub fn read_stream(&self, stream: StreamId, after: u64, with_content: bool) -> Result<History, Error> {
-        self.read_range(stream, (Bound::Excluded(after), Bound::Unbounded), with_content)
-    }
-
     /// The stream's events with these revisions, reading only the commits that hold them.
     pub fn read_range(
         &self,

@@ -21,7 +21,7 @@ fn a_commit_reads_back_as_it_was_given() {
         facts: b"said".into(),
         content: Content::Present(b"two".into()),
     };
-    assert_eq!(log.read_stream(stream(2), 1, true).unwrap().events, [expected]);
+    assert_eq!(log.read_range(stream(2), 2.., true).unwrap().events, [expected]);
     assert_eq!(log.head(), 3);
 }
 

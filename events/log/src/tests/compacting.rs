@@ -34,7 +34,7 @@ fn log_bytes(memory: &Memory) -> usize {
 fn a_retired_stream_leaves_a_tombstone_and_nothing_else_moves() {
     let memory = Memory::new();
     let log = woven(&memory);
-    let (kept, head) = (log.read_stream(stream(1), 0, true).unwrap(), log.head());
+    let (kept, head) = (log.read_range(stream(1), .., true).unwrap(), log.head());
     let plan = retiring(&log, &[2]);
     let rehearsed = log.rehearse(&plan).unwrap();
     assert_eq!(log.compact(&plan).unwrap(), rehearsed);
@@ -43,7 +43,7 @@ fn a_retired_stream_leaves_a_tombstone_and_nothing_else_moves() {
     let without_index = copy_of(&memory);
     without_index.tamper("index/summary", None);
     for log in [log, open(&without_index, tiny())] {
-        assert_eq!(log.read_stream(stream(1), 0, true).unwrap(), kept);
+        assert_eq!(log.read_range(stream(1), .., true).unwrap(), kept);
         assert_eq!([story(&log, 2), story(&log, 3)], [String::new(), ["<erased>"; 8].join(" ")]);
         assert_eq!((log.head(), log.revision(stream(2)).unwrap(), log.damage()), (head, 8, vec![]));
         assert_eq!(log.streams(1).unwrap(), [stream(1), stream(3)]);
@@ -214,7 +214,7 @@ fn appends_and_readers_go_on_beside_compactions_on_a_real_disk() {
             while !done.load(Ordering::SeqCst) {
                 tell(&log, 1, ["on"]);
                 said += 1;
-                let history = log.read_stream(stream(1), 0, true).unwrap();
+                let history = log.read_range(stream(1), .., true).unwrap();
                 assert_eq!((history.events.len(), history.damaged), (said, false));
             }
             said

@@ -48,7 +48,7 @@ fn a_profile_in_format_1_opens() {
 
     let log = open(&memory, plain());
     assert_eq!([story(&log, 1), story(&log, 2)], ["hello", "<erased>"]);
-    let event = log.read_stream(stream(1), 0, false).unwrap().events.remove(0);
+    let event = log.read_range(stream(1), .., false).unwrap().events.remove(0);
     assert_eq!((event.time, &event.header[..], &event.facts[..]), (77, &b"who"[..], &b"said"[..]));
     assert_eq!(log.unfinished(), [stream(1)]);
 }

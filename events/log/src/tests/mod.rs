@@ -79,7 +79,7 @@ fn tell<'a>(log: &Log, number: u8, texts: impl IntoIterator<Item = &'a str>) {
 
 /// A stream's content as one line, such as `one <erased> (damaged)`.
 fn story(log: &Log, number: u8) -> String {
-    let history = log.read_stream(stream(number), 0, true).unwrap();
+    let history = log.read_range(stream(number), .., true).unwrap();
     let words = history.events.iter().map(word).chain(history.damaged.then(|| "(damaged)".to_owned()));
     words.collect::<Vec<_>>().join(" ")
 }

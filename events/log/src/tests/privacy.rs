@@ -47,7 +47,7 @@ fn erased_content_is_gone_for_good_and_its_facts_stay() {
         log.prepare(scope(1)).unwrap();
         assert!(!memory.files().contains_key(&keys::path(scope(1))));
         assert_eq!(story(log, 1), "<erased>");
-        assert_eq!(log.read_stream(stream(1), 0, false).unwrap().events[0].facts, b"said");
+        assert_eq!(log.read_range(stream(1), .., false).unwrap().events[0].facts, b"said");
         assert_eq!(seen(&reader(memory)), "<erased> kept");
         assert_eq!(reader(memory).verify().unwrap().damage, []);
     };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::ImageId;
+use crate::words::size;
 
 /// An image in a draft or a prompt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,11 +103,7 @@ impl Picture {
 /// Such as `JPEG · 2364 × 1773 · 1.2 MB`.
 impl fmt::Display for Descriptor {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} · {} × {} · ", self.format.label(), self.width, self.height)?;
-        match self.bytes.div_ceil(1000) {
-            kilobytes @ ..1000 => write!(out, "{kilobytes} kB"),
-            kilobytes => write!(out, "{:.1} MB", kilobytes as f64 / 1000.0),
-        }
+        write!(out, "{} · {} × {} · {}", self.format.label(), self.width, self.height, size(self.bytes))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
+use daybook_log::archive::Fault;
 use daybook_model::ConversationId;
 
 use super::{BUNDLE_BYTES_MAX, BUNDLE_FORMAT};
@@ -31,4 +32,14 @@ pub enum BundleError {
     Write(Arc<io::Error>),
     #[error(transparent)]
     Source(#[from] ReplayError),
+}
+
+impl From<Fault> for BundleError {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Foreign => Self::Foreign,
+            Fault::Damaged => Self::Broken,
+            Fault::Unreadable(error) => Self::Read(Arc::new(error)),
+        }
+    }
 }

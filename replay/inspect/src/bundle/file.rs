@@ -1,15 +1,11 @@
 //! A bundle as a ZIP file. Nothing is ever unpacked to disk, and no size in the file is trusted.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use daybook_log::ArchiveFile;
+use daybook_log::archive;
 use serde_json::Value;
-use zip::result::ZipError;
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::manifest::VERSION;
 use super::{Bundle, BundleError, Manifest, record};
@@ -21,31 +17,19 @@ const MANIFEST_BYTES_MAX: u64 = 16 << 20;
 
 const MANIFEST: &str = "manifest.json";
 const EVENTS: &str = "events.bin";
-const ZIP_SIGNATURE: &[u8] = b"PK\x03\x04";
 /// IDs are random, so trying harder makes an export slower and hardly smaller.
 const DEFLATE_LEVEL: i64 = 2;
 
 impl Bundle {
     pub fn open(path: &Path) -> Result<Self, BundleError> {
-        let unreadable = |error| BundleError::Read(Arc::new(error));
-        // Before opening it, since opening a pipe would wait for a writer.
-        let metadata = std::fs::metadata(path).map_err(unreadable)?;
-        if !metadata.is_file() {
-            return Err(BundleError::Foreign);
-        }
-        if metadata.len() > BUNDLE_BYTES_MAX {
-            return Err(BundleError::TooLarge);
-        }
-        Self::read(BufReader::new(File::open(path).map_err(unreadable)?))
+        let (file, bytes) = archive::open(path)?;
+        if bytes > BUNDLE_BYTES_MAX { Err(BundleError::TooLarge) } else { Self::read(file) }
     }
 
     /// Checks every checksum and every event, so that a bundle that opens can be read to its end.
-    pub fn read(mut file: impl BufRead + Seek) -> Result<Self, BundleError> {
-        if !file.fill_buf().map_err(|error| BundleError::Read(Arc::new(error)))?.starts_with(ZIP_SIGNATURE) {
-            return Err(BundleError::Foreign);
-        }
-        let mut archive = ZipArchive::new(file).map_err(broken)?;
-        let mut bundle = Self::empty(read_manifest(&mut archive)?);
+    pub fn read(file: impl BufRead + Seek) -> Result<Self, BundleError> {
+        let (mut archive, manifest) = archive::read(file, MANIFEST, MANIFEST_BYTES_MAX)?;
+        let mut bundle = Self::empty(read_manifest(&manifest)?);
         let events = archive.by_name(EVENTS).map_err(broken)?;
         let length = events.size();
         if length > BUNDLE_BYTES_MAX {
@@ -61,31 +45,24 @@ impl Bundle {
         if is_whole { Ok(bundle) } else { Err(BundleError::Broken) }
     }
 
+    /// Whether nothing is at `path` but an empty file or a bundle. A slip of the keyboard must not replace a note.
+    pub fn may_replace(path: &Path) -> bool {
+        use BundleError::{NewerEvents, NewerFormat};
+        let is_bundle = || matches!(Self::open(path), Ok(_) | Err(NewerFormat(_) | NewerEvents(_)));
+        path.metadata().map_or(true, |found| found.is_file() && (found.len() == 0 || is_bundle()))
+    }
+
     /// Replaces `path` in one step with a file that only its owner can read, and returns its size.
     pub fn save(&self, path: &Path) -> Result<u64, BundleError> {
-        let save = || {
-            let path = std::path::absolute(path)?;
-            // Its own errors would name the draft, which the user never asked for.
-            let draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))
-                .map_err(|error| io::Error::from(error.kind()))?;
-            self.write(BufWriter::new(draft.as_file()))?;
-            draft.as_file().sync_all()?;
-            Ok(draft.persist(&path)?.metadata()?.len())
-        };
-        save().map_err(|error: io::Error| BundleError::Write(Arc::new(error)))
+        let saved = archive::save(path, true, |file| self.write(file));
+        saved.map(|((), bytes)| bytes).map_err(|error| BundleError::Write(Arc::new(error)))
     }
 
     pub fn write(&self, file: impl Write + Seek) -> io::Result<()> {
-        let options = SimpleFileOptions::default()
-            .compression_method(CompressionMethod::Deflated)
-            .compression_level(Some(DEFLATE_LEVEL))
-            .unix_permissions(0o600);
-        let mut archive = ZipWriter::new(ArchiveFile::new(file));
-        archive.start_file(MANIFEST, options)?;
-        archive.write_all(&serde_json::to_vec_pretty(&self.manifest)?)?;
-        archive.start_file(EVENTS, options)?;
-        archive.write_all(&self.records)?;
-        archive.finish()?.finish()
+        let mut archive = archive::Writer::new(file, Some(DEFLATE_LEVEL));
+        archive.member(MANIFEST, &serde_json::to_vec_pretty(&self.manifest)?)?;
+        archive.member(EVENTS, &self.records)?;
+        archive.finish()
     }
 
     /// Each record is judged as it arrives, so that a gigabyte of nonsense is refused at its first bytes.
@@ -113,18 +90,9 @@ impl Bundle {
     }
 }
 
-fn read_manifest(archive: &mut ZipArchive<impl Read + Seek>) -> Result<Manifest, BundleError> {
-    let entry = match archive.by_name(MANIFEST) {
-        Err(ZipError::FileNotFound) => return Err(BundleError::Foreign),
-        entry => entry.map_err(broken)?,
-    };
-    let mut bytes = Vec::new();
-    if entry.take(MANIFEST_BYTES_MAX + 1).read_to_end(&mut bytes).map_err(broken)? as u64 > MANIFEST_BYTES_MAX
-    {
-        return Err(BundleError::Foreign);
-    }
+fn read_manifest(bytes: &[u8]) -> Result<Manifest, BundleError> {
     // The format comes first, since a newer one may have any other fields.
-    let manifest: Value = serde_json::from_slice(&bytes).map_err(|_| BundleError::Foreign)?;
+    let manifest: Value = serde_json::from_slice(bytes).map_err(|_| BundleError::Foreign)?;
     match manifest["daybook_bundle"].as_u64().ok_or(BundleError::Foreign)? {
         ..=BUNDLE_FORMAT => serde_json::from_value(manifest).map_err(broken),
         newer => Err(BundleError::NewerFormat(newer)),

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use daybook_log::Damage;
+use daybook_model::words::count;
 use daybook_model::{ConversationId, Position, Recorded, Timestamp, WorkflowId};
 use jiff::tz::{Offset, TimeZone};
 use serde::{Deserialize, Serialize};
 
 use super::BUNDLE_FORMAT;
 use crate::time::zoned;
-use crate::{Absences, Outlook, count, wall_time};
+use crate::{Absences, Outlook, wall_time};
 
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 

@@ -1,7 +1,6 @@
 //! One replay that holds each event against the rules, and each cache against the fold.
 
 use std::collections::HashMap;
-use std::ops::ControlFlow;
 
 use daybook_model::{ConversationId, Position, Recorded, Stream};
 use daybook_projections::Threads;
@@ -27,10 +26,7 @@ pub(crate) struct Audit<'a> {
 pub(super) fn audit(source: &impl Source, caches: Option<&dyn Caches>) -> Result<Verdict, ReplayError> {
     let mut audit = Audit::new(caches);
     // With content, so that all of it is known to decode.
-    source.replay(1, true, |event| {
-        audit.check(event);
-        ControlFlow::Continue(())
-    })?;
+    source.each(1, true, |event| audit.check(event))?;
     Ok(audit.verdict())
 }
 

@@ -1,4 +1,3 @@
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use daybook_inspect::kind_of;
@@ -11,12 +10,7 @@ use crate::run::tests::{passes, shipped};
 const SEEDS: u64 = 3;
 
 fn events(source: &impl Source) -> Vec<Recorded> {
-    let mut events = Vec::new();
-    let read = source.replay(1, true, |event| {
-        events.push(event.clone());
-        ControlFlow::Continue(())
-    });
-    read.map(|_| events).unwrap()
+    source.events_from(1).unwrap()
 }
 
 /// Each event with labels for its IDs, and with its content if `with_content`.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use daybook_inspect::zoned;
 use daybook_model::Timestamp;
+use daybook_model::words::acts_on_terminal;
 use serde::{Serialize, Serializer};
 use toml::de::{DeTable, DeValue};
 
@@ -275,7 +276,7 @@ pub(crate) fn entry(key: &str, node: &Node) -> String {
 fn quoted(text: &str) -> String {
     let escape = |letter: char| match letter {
         '"' | '\\' | '\n' | '\r' | '\t' => letter.escape_default().to_string(),
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\0'..='\u{1f}' | '\u{7f}'..='\u{9f}' => {
+        _ if acts_on_terminal(letter) => {
             format!("\\u{:04x}", u32::from(letter))
         }
         _ => letter.into(),

@@ -8,7 +8,6 @@ mod views;
 mod work;
 
 use std::fmt;
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use daybook_inspect::{Source, States, verify};
@@ -228,10 +227,5 @@ impl fmt::Display for Promise {
 }
 
 fn events_from(log: &Log, first: Position) -> Checked<Vec<Recorded>> {
-    let mut events = Vec::new();
-    let replayed = log.replay(first, true, |event| {
-        events.push(event.clone());
-        ControlFlow::Continue(())
-    });
-    replayed.map_or_else(|error| Promise::NothingLost.broken(error.to_string()), |_| Ok(events))
+    log.events_from(first).or_else(|error| Promise::NothingLost.broken(error.to_string()))
 }

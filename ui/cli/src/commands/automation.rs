@@ -11,6 +11,7 @@ use anyhow::{Context, bail, ensure};
 use clap::Subcommand;
 use daybook_engine::Engine;
 use daybook_model::WorkflowId;
+use daybook_model::words::is_same_name;
 use daybook_projections::AutomationView;
 use daybook_workflow::Workflow;
 use serde::{Deserialize, Serialize};
@@ -137,7 +138,7 @@ pub async fn run(engine: &Engine, command: Manage, console: &Console) -> anyhow:
 /// By ID, or in any letter case by the name of its live version or of its draft.
 async fn find(engine: &Engine, typed: &str) -> anyhow::Result<Arc<AutomationView>> {
     let (all, workflows) = (engine.automations().await?, engine.workflows().await.unwrap_or_default());
-    let is_meant = |name: &str| name.trim().to_lowercase() == typed.trim().to_lowercase();
+    let is_meant = |name: &str| is_same_name(name, typed);
     let mut named = all.all.iter().filter(|automation| {
         is_meant(automation.name())
             || workflows.draft(automation.id).is_some_and(|draft| is_meant(&draft.workflow.name))

@@ -7,8 +7,9 @@ use anyhow::{Context, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use daybook_engine::speech::{LANGUAGES, Model, Update};
-use daybook_engine::{Dictated, DictationError, DictationSettings, Engine, ModelDownload};
+use daybook_engine::{Dictated, DictationError, DictationSettings, Engine};
 use daybook_model::voice::CleanUp;
+use daybook_model::words::size;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -131,7 +132,7 @@ async fn download(engine: &Engine, model: Model, console: &Console) -> anyhow::R
     let downloading = engine.download_model(model, |bytes| {
         let step = bytes * PROGRESS_STEPS / model.bytes();
         if std::mem::replace(&mut told, step) != step {
-            console.progress(format!("{} of {}\n", ModelDownload::megabytes(bytes), offer.size()));
+            console.progress(format!("{} of {}\n", size(bytes), offer.size()));
         }
     });
     let downloaded = console.unless_interrupted(downloading).await;

@@ -1,6 +1,5 @@
 //! `daybook doctor`.
 
-use std::io::Write;
 use std::path::Path;
 
 use daybook_inspect::{Check, CheckStatus};
@@ -8,6 +7,7 @@ use daybook_model::Channel;
 use serde_json::json;
 
 use crate::client::Session;
+use crate::console::result_here;
 use crate::protocol::{Exit, Job, Task};
 use crate::render;
 
@@ -16,8 +16,7 @@ pub async fn run(profile: &Path, json: bool) -> anyhow::Result<Exit> {
     let log = Check::of_log(super::log::verify_alone(profile));
     let checks = [vec![log], check_setup(profile).await].concat();
     let lines = || checks.iter().map(|check| render::check(check) + "\n").collect();
-    let text = if json { render::json(&json!(checks)) } else { lines() };
-    std::io::stdout().write_all(text.as_bytes())?;
+    result_here(json, || json!(checks), lines)?;
     Ok(if checks.iter().any(|check| check.status == CheckStatus::Failed) { Exit::Failed } else { Exit::Done })
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use clap::Args;
 use daybook_backends::mcp::{McpServer, ToolRunner};
 use daybook_backends::{ToolCall, ToolResult};
 use daybook_engine::selection::NO_SELECTION;
@@ -21,13 +22,22 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::arguments::Mcp;
+use crate::arguments::VaultFolder;
 use crate::client::Session;
 use crate::console::Console;
 use crate::protocol::{Exit, Job, Submission, Task};
 
 /// How long a call waits on a review in an open window: well inside the 60 s after which clients give up.
 const REVIEW_WAIT: Duration = Duration::from_secs(20);
+
+#[derive(Args)]
+pub struct Mcp {
+    #[command(flatten)]
+    pub vault: VaultFolder,
+    /// ask, auto or full-auto, up to the saved ceiling
+    #[arg(long, default_value = "ask")]
+    pub policy: Policy,
+}
 
 struct Runner(Arc<Served>);
 

@@ -1,33 +1,66 @@
 //! `daybook note`.
 
-use std::io::Write;
-
 use anyhow::Context;
+use clap::{Args, Subcommand};
 use daybook_engine::Engine;
-use daybook_model::approval::Caller;
-use daybook_notes::{NotePath, Vault};
+use daybook_notes::{Hit, NotePath, Vault};
 use daybook_projections::HistoryEntry;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{find_id, find_note};
-use crate::arguments::{HistoryCommand, Search};
-use crate::console::Console;
+use crate::arguments::VaultFolder;
+use crate::console::{Console, result_here};
 use crate::protocol::Exit;
 use crate::render::{self, Paint};
+
+#[derive(Subcommand)]
+pub enum NoteCommand {
+    /// Search the vault, best matches first
+    Search(Search),
+    #[command(flatten)]
+    Owned(HistoryCommand),
+}
+
+#[derive(Args)]
+pub struct Search {
+    #[command(flatten)]
+    pub vault: VaultFolder,
+    /// The most results to print
+    #[arg(long, default_value_t = 20)]
+    pub limit: usize,
+    /// Words that must all occur; put a phrase in double quotes
+    #[arg(required = true)]
+    pub query: Vec<String>,
+}
+
+#[derive(Subcommand, Serialize, Deserialize)]
+pub enum HistoryCommand {
+    /// What the assistant wrote to a note, latest first
+    History {
+        #[command(flatten)]
+        vault: VaultFolder,
+        path: String,
+    },
+    /// Take one write back, keeping later edits
+    Revert {
+        #[command(flatten)]
+        vault: VaultFolder,
+        /// The note, or just the ID of the write
+        #[arg(value_name = "PATH")]
+        target: String,
+        /// The write, from `note history` [default: the assistant's latest that still stands]
+        id: Option<String>,
+    },
+}
 
 /// Needs no profile.
 pub fn search(search: &Search, json: bool) -> anyhow::Result<Exit> {
     let hits = Vault::open(&search.vault.folder)?.search(&search.query.join(" "), search.limit)?;
-    let text = if json {
-        render::json(
-            &hits.iter().map(|hit| json!({ "path": hit.path.as_str(), "snippet": hit.snippet })).collect(),
-        )
-    } else {
-        hits.iter()
-            .map(|hit| format!("{}: {}\n", render::line(hit.path.as_str()), render::line(&hit.snippet)))
-            .collect()
-    };
-    std::io::stdout().write_all(text.as_bytes())?;
+    let to_json = |hit: &Hit| json!({ "path": hit.path.as_str(), "snippet": hit.snippet });
+    let to_text =
+        |hit: &Hit| format!("{}: {}\n", render::line(hit.path.as_str()), render::line(&hit.snippet));
+    result_here(json, || hits.iter().map(to_json).collect(), || hits.iter().map(to_text).collect())?;
     if hits.is_empty() && !json {
         eprintln!("No note matches.");
     }
@@ -58,15 +91,12 @@ pub async fn run(engine: &Engine, command: HistoryCommand, console: &Console) ->
                 (_, id) => (find_note(&vault, &console.folder, &target)?, id),
             };
             let entries = engine.note_history(&vault, &path).await?.entries;
-            let stands = |entry: &&HistoryEntry| {
-                !entry.reverted && !matches!(entry.write.caller, Caller::Revert { .. })
-            };
             let write = match id {
                 Some(typed) => find_id(&typed, "write", entries.iter().map(|entry| entry.write.approval))?,
                 None => {
                     entries
                         .iter()
-                        .find(stands)
+                        .find(|entry| entry.still_stands())
                         .with_context(|| format!("{path} has no write to revert."))?
                         .write
                         .approval

@@ -1,12 +1,14 @@
 //! `daybook scenario`. It is given no profile, so nothing here can reach one.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
 use clap::Args;
-use daybook_inspect::{Bundle, Disclosure, count};
+use daybook_engine::{UnreadableText, read_text};
+use daybook_inspect::{Bundle, Disclosure};
+use daybook_model::words::count;
 use daybook_scenario::{Mistake, Played, Report, SCENARIO_BYTES_MAX, Scenario, Verdict};
 use walkdir::WalkDir;
 
@@ -106,14 +108,10 @@ fn is_scenario(file: &Path) -> bool {
     file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
-/// Reads one byte past the limit, which is enough to have the file refused.
 fn read(file: &Path) -> Result<String, Mistake> {
-    let mut bytes = Vec::new();
-    let read =
-        File::open(file).and_then(|file| file.take(SCENARIO_BYTES_MAX as u64 + 1).read_to_end(&mut bytes));
-    let mistake = |message| Mistake { line: 1, message };
-    read.map_err(|error| mistake(format!("It cannot be read: {error}.")))?;
-    String::from_utf8(bytes).map_err(|_| mistake("It is not UTF-8 text. Save it as UTF-8.".into()))
+    let text =
+        File::open(file).map_err(UnreadableText::Io).and_then(|file| read_text(file, SCENARIO_BYTES_MAX));
+    text.map_err(|cause| Mistake { line: 1, message: cause.to_string() })
 }
 
 fn describe(report: &Report, with_events: bool) -> String {

@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::Context;
 use clap::{Args, value_parser};
-use daybook_inspect::count;
+use daybook_model::words::count;
 use daybook_scenario::simulator::{self, NO_VIOLATION, Outcome, Report, Tally};
 use serde_json::json;
 

@@ -1,19 +1,19 @@
 //! `daybook storage`.
 
-use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use clap::Subcommand;
 use daybook_engine::Engine;
-use daybook_engine::storage::{self, Backup, SetAside, Usage, size};
+use daybook_engine::storage::{self, Backup, SetAside, Usage};
 use daybook_engine::storage::{BACKUP_WARNING, DISCARD_WARNING, RESTORE_WARNING, SALVAGE_WARNING};
 use daybook_log::Reader;
+use daybook_model::words::size;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::arguments::absolute;
-use crate::console::Console;
+use crate::console::{Console, confirm_here, is_interactive, result_here};
 use crate::protocol::Exit;
 use crate::render;
 
@@ -133,24 +133,15 @@ fn table(usage: &Usage) -> String {
     format!("{rows}{}\n{}\n{aside}{advice}", row("In all", usage.bytes, ""), usage.outlook())
 }
 
-/// No owner runs these two, so they use this process's terminal directly.
 fn confirm(warning: &str, question: &str, yes: bool) -> anyhow::Result<()> {
-    if yes {
-        return Ok(());
+    match yes || confirm_here(&format!("{warning}\n{question}")) {
+        true => Ok(()),
+        false if is_interactive() => bail!("Nothing was changed."),
+        false => bail!("{warning} Pass --yes to confirm."),
     }
-    if !io::stdin().is_terminal() {
-        bail!("{warning} Pass --yes to confirm.");
-    }
-    eprint!("{warning}\n{question} [y/N] ");
-    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
-    if !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
-        bail!("Nothing was changed.");
-    }
-    Ok(())
 }
 
 fn print(json: bool, value: Value, text: &str) -> anyhow::Result<Exit> {
-    let text = if json { render::json(&value) } else { format!("{}\n", render::plain(text)) };
-    io::stdout().write_all(text.as_bytes())?;
+    result_here(json, || value, || format!("{}\n", render::plain(text)))?;
     Ok(Exit::Done)
 }

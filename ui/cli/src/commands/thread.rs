@@ -1,22 +1,48 @@
 //! `daybook thread`.
 
 use std::fmt::Write;
-use std::fs::File;
-use std::io;
+use std::path::PathBuf;
 
-use anyhow::Context;
+use clap::Subcommand;
 use daybook_engine::{Engine, ThreadSummary, TranscriptFeed};
 use daybook_model::turn::{Outcome, Status, Voice};
 use daybook_model::{ConversationId, Refusal};
 use daybook_projections::{Part, Transcript, TurnView};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{find_id, review};
-use crate::arguments::ThreadCommand;
+use super::{create_file, find_id, review};
+use crate::arguments::absolute;
 use crate::console::Console;
 use crate::render::{self, Paint};
 
 const DAMAGED: &str = "Part of this conversation was lost to damage, so it cannot be continued.";
+
+#[derive(Subcommand, Serialize, Deserialize)]
+pub enum ThreadCommand {
+    /// List them, latest first
+    List,
+    /// Print one
+    Show { id: String },
+    /// List those that hold all of these words
+    Search {
+        #[arg(required = true)]
+        query: Vec<String>,
+    },
+    /// Write one as Markdown
+    Export {
+        id: String,
+        /// A new file [default: standard output]
+        #[arg(value_parser = absolute())]
+        file: Option<PathBuf>,
+    },
+    /// Give one another title
+    Rename { id: String, title: String },
+    /// Copy one, and print the copy's ID
+    Fork { id: String },
+    /// Delete one for good, by destroying its key
+    Delete { id: String },
+}
 
 pub async fn run(engine: &Engine, command: ThreadCommand, console: &Console) -> anyhow::Result<()> {
     match command {
@@ -56,9 +82,7 @@ pub async fn run(engine: &Engine, command: ThreadCommand, console: &Console) -> 
                 console.result(|| to_json(&transcript), || render::plain(&markdown).into());
                 return Ok(());
             };
-            let written = File::create_new(&file)
-                .and_then(|mut file| io::Write::write_all(&mut file, markdown.as_bytes()));
-            written.with_context(|| format!("Could not create {}", file.display()))?;
+            create_file(&file, &markdown)?;
             console.result(
                 || json!({ "id": transcript.id, "file": file }),
                 || format!("Wrote {}.\n", file.display()),

@@ -2,24 +2,88 @@
 
 pub mod follow;
 
-use std::fs::File;
-use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow, bail, ensure};
-use daybook_engine::{Engine, StartRun};
+use anyhow::{Context, anyhow, bail};
+use clap::{Args, Subcommand};
+use daybook_engine::{Engine, StartRun, read_workflow_file};
 use daybook_model::WorkflowId;
-use daybook_projections::{SavedWorkflow, Workflows};
-use daybook_workflow::limits::FILE_BYTES_MAX;
+use daybook_projections::Workflows;
 use daybook_workflow::{Control, Field, Mode, Problem, Workflow, file};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::find_id;
-use crate::arguments::{WorkflowCommand, WorkflowInVault};
+use super::{create_file, find_id};
+use crate::arguments::{VaultFolder, absolute};
 use crate::console::Console;
 use crate::protocol::Exit;
 use crate::render;
+
+#[derive(Subcommand, Serialize, Deserialize)]
+pub enum WorkflowCommand {
+    /// List the saved workflows
+    List {
+        #[command(flatten)]
+        vault: AnyVault,
+    },
+    /// Save a workflow file
+    Import {
+        #[command(flatten)]
+        vault: AnyVault,
+        #[arg(value_parser = absolute())]
+        file: PathBuf,
+        /// Replace the draft of a saved workflow with the same name
+        #[arg(long)]
+        replace: bool,
+    },
+    /// Write one as a workflow file
+    Export {
+        #[command(flatten)]
+        vault: AnyVault,
+        #[arg(value_name = "NAME")]
+        workflow: String,
+        /// A new file [default: standard output]
+        #[arg(value_parser = absolute())]
+        file: Option<PathBuf>,
+    },
+    /// Delete one for good, with its automation
+    Delete {
+        #[command(flatten)]
+        vault: AnyVault,
+        #[arg(value_name = "NAME")]
+        workflow: String,
+    },
+    /// Say how one can be started, and what stands in the way; exits 1 on any problem
+    Check {
+        #[command(flatten)]
+        vault: AnyVault,
+        #[arg(value_name = "NAME_OR_FILE")]
+        workflow: String,
+    },
+    /// Run one from end to end, if none of its steps needs a person
+    Run(WorkflowInVault),
+    /// Go through one with AI and Fetch simulated, writing no note
+    DryRun(WorkflowInVault),
+    /// Go through one for real, asking before each action and command
+    Step(WorkflowInVault),
+}
+
+#[derive(Args, Serialize, Deserialize)]
+pub struct WorkflowInVault {
+    #[command(flatten)]
+    pub vault: VaultFolder,
+    #[arg(value_name = "NAME_OR_FILE")]
+    pub workflow: String,
+}
+
+/// Lets a script pass the same options to every workflow command.
+#[derive(Args, Serialize, Deserialize)]
+pub struct AnyVault {
+    /// Makes no difference here: saved workflows belong to the profile
+    #[arg(long = "vault", value_name = "DIR")]
+    folder: Option<PathBuf>,
+}
 
 pub async fn run(engine: &Engine, command: WorkflowCommand, console: &Console) -> anyhow::Result<Exit> {
     match command {
@@ -44,7 +108,7 @@ pub async fn run(engine: &Engine, command: WorkflowCommand, console: &Console) -
 /// The saved workflow with this name, in any letter case, or with this ID.
 pub fn find(workflows: &Workflows, typed: &str) -> anyhow::Result<WorkflowId> {
     let ids = || workflows.drafts.iter().map(|draft| draft.id).chain(workflows.unreadable.iter().copied());
-    match named(workflows, typed)[..] {
+    match workflows.named(typed)[..] {
         [only] => Ok(only.id),
         [] => (find_id(typed, "workflow", ids()).ok().filter(|found| ids().any(|id| id == *found)))
             .with_context(|| {
@@ -78,7 +142,7 @@ fn list(workflows: &Workflows, console: &Console) {
 async fn import(engine: &Engine, file: &Path, replace: bool, console: &Console) -> anyhow::Result<()> {
     let (workflow, workflows) = (read(file).await?, engine.workflows().await?);
     let name = &workflow.name;
-    let id = if named(&workflows, name).is_empty() { engine.new_workflow() } else { find(&workflows, name)? };
+    let id = if workflows.named(name).is_empty() { engine.new_workflow() } else { find(&workflows, name)? };
     match workflows.draft(id).filter(|_| !replace) {
         None => engine.save_workflow(id, &workflow).await?,
         // It keeps the layout that it has been given on the canvas.
@@ -97,8 +161,7 @@ fn export(workflow: &Workflow, file: Option<&Path>, console: &Console) -> anyhow
         console.result(|| json!({ "name": name, "text": text }), || text.clone());
         return Ok(());
     };
-    let written = File::create_new(file).and_then(|mut file| file.write_all(text.as_bytes()));
-    written.with_context(|| format!("Could not create {}", file.display()))?;
+    create_file(file, &text)?;
     console.result(|| json!({ "name": name, "file": file }), || format!("Wrote {}.\n", file.display()));
     Ok(())
 }
@@ -161,7 +224,7 @@ async fn open(
     let (file, workflows) = (console.folder.join(typed), engine.workflows().await?);
     let is_file =
         file.is_file() || file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-    if is_file && named(&workflows, typed).is_empty() {
+    if is_file && workflows.named(typed).is_empty() {
         return Ok((engine.new_workflow(), Arc::new(read(&file).await?)));
     }
     let id = find(&workflows, typed)?;
@@ -171,22 +234,8 @@ async fn open(
 }
 
 async fn read(path: &Path) -> anyhow::Result<Workflow> {
-    let owned = path.to_owned();
-    let text = tokio::task::spawn_blocking(move || {
-        // Opening a pipe would hold up whichever process owns the profile.
-        ensure!(owned.metadata()?.is_file(), "It is not a file.");
-        let mut bytes = Vec::new();
-        File::open(owned)?.take(FILE_BYTES_MAX as u64 + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() <= FILE_BYTES_MAX, "It is over the limit of {} MiB.", FILE_BYTES_MAX >> 20);
-        String::from_utf8(bytes).ok().context("It is not UTF-8 text. Save it as that.")
-    });
-    let text = text.await?.with_context(|| format!("Cannot read {}", path.display()))?;
-    file::import(&text).map_err(|mistakes| anyhow!("{} is not a valid workflow.\n{mistakes}", path.display()))
-}
-
-fn named<'a>(workflows: &'a Workflows, name: &str) -> Vec<&'a SavedWorkflow> {
-    let key = |name: &str| name.trim().to_lowercase();
-    workflows.drafts.iter().map(Arc::as_ref).filter(|draft| key(&draft.workflow.name) == key(name)).collect()
+    let path = path.to_owned();
+    Ok(tokio::task::spawn_blocking(move || read_workflow_file(&path)).await??)
 }
 
 fn summary(id: WorkflowId, workflow: &Workflow) -> Value {

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use daybook_engine::ThreadSummary;
-use daybook_inspect::{count, zoned};
+use daybook_inspect::zoned;
 use daybook_look::keys::{When, keys};
 use daybook_look::list::{self, List};
 use daybook_look::{Icon, Tone, button, elided, field, font, size, space, surface};
 use daybook_model::build::Purpose;
+use daybook_model::words::count;
 use daybook_model::{ConversationId, Timestamp};
 use iced::keyboard::key::Named;
 use iced::widget::{self, Id, column, container, mouse_area, operation, row};

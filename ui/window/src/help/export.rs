@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use daybook_engine::{ThreadSummary, typed_path};
-use daybook_inspect::{Bundle, count, wall_time};
+use daybook_inspect::{Bundle, wall_time};
 use daybook_look::{Icon, Tone, button, elided, field, icon, label, size, space, surface};
 use daybook_model::ConversationId;
+use daybook_model::words::{self, count};
 use iced::widget::{Column, column, container, operation, row};
 use iced::{Center, Element, Task};
 
@@ -129,7 +130,7 @@ impl Export {
     pub fn view(&self, window_height: f32) -> Element<'_, Message> {
         if let Stage::Written(path, bytes) = &self.stage {
             let words =
-                format!("{} kB. Daybook sends it nowhere: attach it to your report.", bytes.div_ceil(1000));
+                format!("{}. Daybook sends it nowhere: attach it to your report.", words::size(*bytes));
             let body =
                 column![label::code(path.display().to_string()), label::muted(words)].spacing(space::SMALL);
             let buttons = [

@@ -1,9 +1,10 @@
 //! Dictation: what speech does, and what recognises it.
 
 use daybook_engine::speech::Model;
-use daybook_engine::{DictationChange as Change, DictationSettings, ModelDownload};
+use daybook_engine::{DictationChange as Change, DictationSettings};
 use daybook_look::{Icon, Tone, button, choice, field, space};
 use daybook_model::voice::{CleanUp, Mode};
+use daybook_model::words;
 use iced::widget::{Column, column, row};
 use iced::{Center, Element};
 
@@ -58,7 +59,7 @@ pub fn view(context: Context<'_>) -> Column<'_, Message> {
 
 fn model<'a>(setup: &'a Setup, saved: &DictationSettings) -> Column<'a, Message> {
     let models = Model::ALL.map(|model| {
-        let name = format!("{} · {} MB", model.label(), ModelDownload::megabytes(model.bytes()));
+        let name = format!("{} · {}", model.label(), words::size(model.bytes()));
         choice::pill(name, saved.folder.is_none() && model == saved.model, pick(Change::Model(model)))
     });
     let offer = setup.offer(saved.model);

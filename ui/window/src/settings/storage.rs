@@ -7,8 +7,9 @@ mod view;
 
 use std::path::{Path, PathBuf};
 
-use daybook_engine::storage::{self, Backup, Freed, SetAside, Usage, size};
+use daybook_engine::storage::{self, Backup, Freed, SetAside, Usage};
 use daybook_engine::{Error, Result, typed_path};
+use daybook_model::words::size;
 use iced::Task;
 use iced::widget::operation;
 use rfd::AsyncFileDialog;

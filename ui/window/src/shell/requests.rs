@@ -1,7 +1,7 @@
 //! Carries out what the screens ask of the engine.
 
 use daybook_engine::{Engine, Error, Result};
-use daybook_inspect::count;
+use daybook_model::words::count;
 use daybook_model::{ApprovalId, Stream};
 use daybook_notes::{Vault, VaultError};
 use iced::Task;

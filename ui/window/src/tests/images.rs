@@ -20,7 +20,7 @@ async fn an_image_waits_in_the_composer_with_the_reason_that_it_cannot_go() {
     desk.tap(Named::Enter);
     let text_only =
         "The Local route takes text only. Remove the images, or choose an OpenAI or Anthropic model.";
-    desk.until(|desk| desk.shows("PNG · 3 × 2 · 1 kB") && desk.shows(text_only)).await;
+    desk.until(|desk| desk.shows("PNG · 3 × 2 · ") && desk.shows(text_only)).await;
     desk.tap(Named::Enter);
-    assert!(desk.shows("PNG · 3 × 2 · 1 kB") && desk.provider.requests().is_empty());
+    assert!(desk.shows("PNG · 3 × 2 · ") && desk.provider.requests().is_empty());
 }

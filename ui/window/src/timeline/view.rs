@@ -3,6 +3,7 @@
 use daybook_inspect::timeline::{Progress, Room, Sight};
 use daybook_look::keys::{Code, When, keys};
 use daybook_look::{Icon, Tone, button, elided, font, icon, label, palette, radius, size, space, surface};
+use daybook_model::words::{count, number};
 use iced::keyboard::key::Named;
 use iced::widget::{Id, Row, center, column, container, progress_bar, row};
 use iced::{Center, Element, Fill, FillPortion, Theme, border};
@@ -93,7 +94,7 @@ impl Viewer {
         // A small log is read within a frame or two, and words would only flash.
         let Some(progress) = self.progress else { return iced::widget::space().into() };
         let (Progress::Reading { done, of } | Progress::Searching { done, of }) = progress;
-        let counted = label::caption(format!("{} of {} events", words::number(done), words::number(of)));
+        let counted = label::caption(format!("{} of {} events", number(done), number(of)));
         let content = column![
             icon(ICON).size(size::DISPLAY).style(label::toned(Tone::Faint)),
             label::strong("Reading the log").size(size::PROSE),
@@ -162,10 +163,8 @@ impl Viewer {
         let Some(chosen) = sight.chosen.as_ref().filter(|_| sight.matches > 0) else {
             let clear =
                 button::secondary("Clear the filters").on_press(Message::Command(InTimeline::ClearFilters));
-            let advice = format!(
-                "None of the {} meets all that you asked for.",
-                words::counted(sight.events, "event")
-            );
+            let advice =
+                format!("None of the {} meets all that you asked for.", count(sight.events, "event"));
             return scrubbing(
                 surface::empty_state(Icon::SearchX, "No event matches", advice, [clear.into()]),
                 SCRUBBER,
@@ -266,10 +265,9 @@ impl Viewer {
         };
         let remark: Element<'_, Message> = match shown {
             Pane::Events if sight.matches < sight.events => {
-                label::caption(format!("{} of {}", words::number(sight.matches), words::number(sight.events)))
-                    .into()
+                label::caption(format!("{} of {}", number(sight.matches), number(sight.events))).into()
             }
-            Pane::Events => label::caption(words::number(sight.events)).into(),
+            Pane::Events => label::caption(number(sight.events)).into(),
             Pane::Moment => label::chip(Tone::Muted, Some(Icon::Lock), "Read-only"),
             Pane::Details => {
                 row![self.tool(Icon::ArrowLeft, InTimeline::Back), self.tool(Icon::Copy, InTimeline::Copy)]

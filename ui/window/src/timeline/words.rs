@@ -15,17 +15,6 @@ pub fn time(time: Timestamp, zone: &TimeZone, format: &str) -> String {
     zoned(time, zone).strftime(format).to_string()
 }
 
-/// With commas between the thousands.
-pub fn number(number: impl ToString) -> String {
-    let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
-}
-
 pub fn capitalised(words: &str) -> String {
     let mut letters = words.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()

@@ -175,7 +175,7 @@ impl Setup {
                 let words = match *bytes < offer.model.bytes() {
                     true => format!(
                         "Downloading {name}: {} of {}",
-                        ModelDownload::megabytes(*bytes),
+                        daybook_model::words::size(*bytes),
                         offer.size()
                     ),
                     false => format!("Checking {name}…"),

@@ -1,11 +1,10 @@
 //! Reads and writes workflow files. Each error is for the user.
 
 use std::fs::File;
-use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use daybook_workflow::limits::FILE_BYTES_MAX;
+use daybook_engine::read_workflow_file;
 use daybook_workflow::{Workflow, file};
 use rfd::AsyncFileDialog;
 
@@ -15,18 +14,7 @@ use crate::dialog::paths;
 const NOT_CHOSEN: &str = "No file was chosen. You can type a path instead.";
 
 pub async fn import(path: PathBuf) -> Result<Workflow, String> {
-    blocking(move || {
-        let unreadable = |error: std::io::Error| format!("The file could not be read: {error}");
-        // Opening a pipe or a device could wait for ever.
-        if !paths::full(&path)?.metadata().map_err(unreadable)?.is_file() {
-            return Err("That is not a file.".into());
-        }
-        let mut text = String::new();
-        let mut bounded = File::open(path).map_err(unreadable)?.take(FILE_BYTES_MAX as u64 + 1);
-        bounded.read_to_string(&mut text).map_err(unreadable)?;
-        file::import(&text).map_err(|mistakes| mistakes.to_string())
-    })
-    .await
+    blocking(move || read_workflow_file(paths::full(&path)?).map_err(|error| error.to_string())).await
 }
 
 pub async fn browse_and_import() -> Result<Workflow, String> {

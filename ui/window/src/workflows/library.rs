@@ -1,8 +1,8 @@
 //! The list of workflows.
 
-use daybook_inspect::count;
 use daybook_look::{Icon, Tone, button, elided, font, icon, label, size, space, surface};
 use daybook_model::WorkflowId;
+use daybook_model::words::count;
 use daybook_projections::Workflows as Stored;
 use daybook_workflow::Workflow;
 use iced::widget::{Column, Id, Row, center_x, column, container, row};

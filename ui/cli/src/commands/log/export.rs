@@ -1,14 +1,14 @@
 //! `daybook log export` and `daybook log about`.
 
 use std::collections::BTreeSet;
-use std::io::{self, IsTerminal};
-use std::ops::ControlFlow;
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
-use daybook_inspect::{Bundle, BundleError, Manifest, Source};
+use daybook_inspect::{Bundle, Manifest, Source};
 use daybook_log::Reader;
 use daybook_model::ConversationId;
+use daybook_model::words::size;
 use daybook_projections::Threads;
 use serde_json::json;
 
@@ -16,12 +16,13 @@ use super::Printer;
 use super::arguments::Export;
 use super::opened::now;
 use crate::commands::{doctor, find_id};
+use crate::console::{confirm_here, is_interactive};
 use crate::render;
 
 pub fn run(export: &Export, profile: &Path, out: &mut Printer) -> anyhow::Result<()> {
     let file = &export.file;
     ensure!(
-        is_replaceable(file),
+        Bundle::may_replace(file),
         "{} exists and is not a support bundle. Choose another name.",
         file.display()
     );
@@ -35,8 +36,8 @@ pub fn run(export: &Export, profile: &Path, out: &mut Printer) -> anyhow::Result
         out.line("")?;
         out.flush()?;
     }
-    let asks = !export.threads.is_empty() && !export.yes && !out.json && io::stdin().is_terminal();
-    ensure!(export.dry_run || !asks || is_confirmed()?, "Nothing was written.");
+    let asks = !export.threads.is_empty() && !export.yes && !out.json && is_interactive();
+    ensure!(export.dry_run || !asks || confirm_here("Write it with this content?"), "Nothing was written.");
     let bytes = (!export.dry_run)
         .then(|| bundle.save(file))
         .transpose()
@@ -45,7 +46,7 @@ pub fn run(export: &Export, profile: &Path, out: &mut Printer) -> anyhow::Result
         _ if out.json => {
             out.value(&json!({ "file": file.to_string_lossy(), "bytes": bytes, "manifest": bundle.manifest }))
         }
-        Some(bytes) => out.line(format!("Wrote {} ({} KiB).", file.display(), bytes.div_ceil(1024))),
+        Some(bytes) => out.line(format!("Wrote {} ({}).", file.display(), size(bytes))),
         None => out.line("Nothing was written."),
     }?)
 }
@@ -67,25 +68,8 @@ fn preview(manifest: &Manifest, out: &mut Printer) -> io::Result<()> {
 fn conversations(typed: &[String], reader: &Reader) -> anyhow::Result<BTreeSet<ConversationId>> {
     let mut threads = Threads::default();
     if !typed.is_empty() {
-        reader.replay(1, false, |event| {
-            threads.apply(event);
-            ControlFlow::Continue(())
-        })?;
+        reader.each(1, false, |event| threads.apply(event))?;
     }
     let known = threads.list();
     typed.iter().map(|id| find_id(id, "conversation", known.iter().map(|thread| thread.id))).collect()
-}
-
-/// A slip of the keyboard must not replace a note.
-fn is_replaceable(file: &Path) -> bool {
-    let is_bundle = || {
-        matches!(Bundle::open(file), Ok(_) | Err(BundleError::NewerFormat(_) | BundleError::NewerEvents(_)))
-    };
-    std::fs::metadata(file).map_or(true, |found| found.is_file() && (found.len() == 0 || is_bundle()))
-}
-
-fn is_confirmed() -> io::Result<bool> {
-    eprint!("Write it with this content? [y/N] ");
-    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }

@@ -1,7 +1,6 @@
 //! An opened log, and what typed IDs and times mean in it.
 
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use anyhow::{Context, bail};
@@ -59,11 +58,8 @@ impl Opened {
     }
 
     /// Visits every event, without its content.
-    pub fn each(&self, mut visit: impl FnMut(&Recorded)) -> anyhow::Result<()> {
-        self.recording.replay(1, false, |event| {
-            visit(event);
-            ControlFlow::Continue(())
-        })?;
+    pub fn each(&self, visit: impl FnMut(&Recorded)) -> anyhow::Result<()> {
+        self.recording.each(1, false, visit)?;
         Ok(())
     }
 

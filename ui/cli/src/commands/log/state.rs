@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::ensure;
-use daybook_inspect::{Change, Short, Standing, States, StreamPattern, count};
+use daybook_inspect::{Change, Short, Standing, States, StreamPattern};
+use daybook_model::words::count;
 use daybook_model::{Position, Stream, Timestamp};
 use serde_json::{Value, json};
 

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use anyhow::Context;
-use daybook_inspect::{Bundle, ReplayError, Verdict, count};
+use daybook_inspect::{Bundle, ReplayError, Verdict};
 use daybook_log::Reader;
+use daybook_model::words::count;
 use serde_json::json;
 
 use super::Printer;

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
 use anyhow::{bail, ensure};
-use daybook_inspect::{Causes, Period, Schedule, Short, Source, count};
+use daybook_inspect::{Causes, Period, Schedule, Short, Source};
+use daybook_model::words::count;
 use daybook_model::{Aggregate, Position, Recorded, Stream, WorkflowId};
 use serde_json::{Value, json};
 

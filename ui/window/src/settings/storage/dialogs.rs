@@ -1,7 +1,8 @@
 //! Asking for a backup's file, and before a log is replaced or removed.
 
-use daybook_engine::storage::{BACKUP_WARNING, DISCARD_WARNING, RESTORE_WARNING, SALVAGE_WARNING, size};
+use daybook_engine::storage::{BACKUP_WARNING, DISCARD_WARNING, RESTORE_WARNING, SALVAGE_WARNING};
 use daybook_look::{Icon, Tone, button, field, label, space, surface};
+use daybook_model::words::size;
 use iced::widget::{column, row};
 use iced::{Center, Element};
 

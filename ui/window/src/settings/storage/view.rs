@@ -1,7 +1,8 @@
 //! The Storage section of Settings.
 
-use daybook_engine::storage::{BACKUP_WARNING, COMPACTION_DAYS, Share, Usage, size};
+use daybook_engine::storage::{BACKUP_WARNING, COMPACTION_DAYS, Share, Usage};
 use daybook_look::{Icon, Tone, button, label, space, surface};
+use daybook_model::words::size;
 use iced::widget::{Column, column, row};
 use iced::{Element, Fill, Right};
 

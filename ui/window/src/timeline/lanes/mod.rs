@@ -5,6 +5,7 @@ mod track;
 
 use daybook_inspect::timeline::{Lane, LaneKey, Move, Room, Sight};
 use daybook_look::{Icon, Tone, button, elided, icon, label, size, space};
+use daybook_model::words::{count, number};
 use iced::widget::{Column, container, mouse_area, row};
 use iced::{Center, Element, padding};
 
@@ -30,9 +31,9 @@ pub fn view(sight: &Sight, width: f32, room: Room) -> Element<'_, Message> {
     let current = sight.chosen.as_ref().and_then(|chosen| lanes.of(chosen.row.stream));
     let summary = match lanes.shown.len() {
         shown if shown < lanes.count => {
-            format!("Lanes {}–{} of {}", lanes.above + 1, lanes.above + shown, words::number(lanes.count))
+            format!("Lanes {}–{} of {}", lanes.above + 1, lanes.above + shown, number(lanes.count))
         }
-        _ => words::counted(lanes.events, "event"),
+        _ => count(lanes.events, "event"),
     };
     let summary =
         container(elided(summary).size(size::CAPTION).tone(Tone::Faint)).padding([0.0, space::SMALL]);
@@ -57,7 +58,7 @@ fn name(lane: &Lane, is_current: bool) -> Element<'_, Message> {
             row![
                 small(if lane.is_unfolded { Icon::ChevronDown } else { Icon::ChevronRight }),
                 elided(words::kind(kind)).size(size::CAPTION).font(daybook_look::font::SEMIBOLD).tone(tone),
-                (lane.actors > 0).then(|| label::caption(words::number(lane.actors))),
+                (lane.actors > 0).then(|| label::caption(number(lane.actors))),
             ],
             Message::Move(Move::Unfold(kind)),
         ),

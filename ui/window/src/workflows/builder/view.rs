@@ -1,9 +1,9 @@
 //! Lays the builder out: a header, the run's bar, the canvas with its tools, and the panel.
 
-use daybook_inspect::count;
 use daybook_look::button::{self, Button};
 use daybook_look::keys::{Code, Press, When, keys};
 use daybook_look::{Icon, Side, Tone, elided, font, label, popover, size, space, surface};
+use daybook_model::words::count;
 use daybook_workflow::Mode;
 use iced::keyboard::Modifiers;
 use iced::keyboard::key::Named;

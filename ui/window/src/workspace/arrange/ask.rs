@@ -1,7 +1,7 @@
 //! Opening those dialogs, and how they look.
 
-use daybook_inspect::count;
 use daybook_look::{Icon, Tone, button, elided, field, label, space};
+use daybook_model::words::count;
 use daybook_notes::{FolderPath, NotePath};
 use iced::widget::{column, operation};
 use iced::{Element, Task};
