@@ -33,9 +33,7 @@ fn on_every_wire_an_edit_waits_for_approval_and_is_then_written() {
 #[test]
 fn a_decision_is_made_once() {
     let desk = Desk::new();
-    script_edit(&desk.provider);
-    desk.ask(&["Move the date"]).exits(3);
-    let id = desk.only_id(&["pending"]);
+    let id = desk.propose_edit();
     desk.run(&["reject", &id[..8]]).exits(0);
     desk.run(&["approve", &id]).fails_with("was rejected");
     desk.run(&["approve", "nonsense"]).fails_with("no waiting proposal");

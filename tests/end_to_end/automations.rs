@@ -7,7 +7,6 @@ mod year;
 
 use std::time::Duration;
 
-use daybook_backends::routes::ProviderVariables;
 use daybook_model::{RunId, Timestamp, WorkflowId};
 use daybook_projections::{Happening, RunEntry};
 use daybook_workflow::{Recurrence, Workflow, file};
@@ -17,7 +16,7 @@ use crate::support::{Rig, patiently};
 const MINUTE: Duration = Duration::from_secs(60);
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
-const DAILY_PLAN: &str = r#"name = "Daily plan"
+pub const DAILY_PLAN: &str = r#"name = "Daily plan"
 step = [
   { id = "goal", kind = "goal", text = "Plan my day" },
   { id = "plan", kind = "ai", after = ["goal"], with = "anthropic", instructions = "Three priorities." },
@@ -30,10 +29,6 @@ step = [
 const IDLE: &str = r#"name = "Idle"
 step = [{ id = "goal", kind = "goal", text = "Nothing" }, { id = "review", kind = "final-review" }]
 "#;
-
-fn variables(rig: &Rig) -> ProviderVariables {
-    rig.provider.variables().into_iter().collect()
-}
 
 fn workflow(text: &str) -> Workflow {
     file::import(text).unwrap()
@@ -51,12 +46,12 @@ fn set_clock(rig: &Rig, instant: &str) {
 async fn automate(rig: &Rig, text: &str, when: &str) -> WorkflowId {
     let (id, draft) = (rig.engine.new_workflow(), workflow(text));
     rig.engine.save_workflow(id, &draft).await.unwrap();
-    rig.engine.create_automation(id, &draft, &rig.vault, &recurrence(when), &variables(rig)).await.unwrap();
+    rig.engine.create_automation(id, &draft, &rig.vault, &recurrence(when), &rig.variables()).await.unwrap();
     id
 }
 
 async fn scan(rig: &Rig) -> Vec<RunId> {
-    rig.engine.start_due_automations(&rig.vault, &variables(rig)).await.unwrap()
+    rig.engine.start_due_automations(&rig.vault, &rig.variables()).await.unwrap()
 }
 
 /// Scans, and waits for what that started.

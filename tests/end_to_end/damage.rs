@@ -65,9 +65,7 @@ fn a_damaged_conversation_is_reported_and_never_continued_while_the_others_go_on
 #[test]
 fn a_proposal_whose_decision_may_be_lost_cannot_be_approved() {
     let desk = Desk::new();
-    script_edit(&desk.provider);
-    desk.ask(&["Move the date"]).exits(3);
-    let id = desk.only_id(&["pending"]);
+    let id = desk.propose_edit();
     let end = |bytes: &[u8]| bytes.iter().rposition(|byte| *byte != 0).unwrap() + 1;
     let start = end(&fs::read(segment(&desk)).unwrap());
     desk.run(&["reject", &id]).exits(0);

@@ -64,9 +64,7 @@ fn history_says_who_when_and_why_and_revert_keeps_later_edits() {
 #[test]
 fn a_revert_that_would_undo_a_later_edit_is_refused() {
     let desk = Desk::new();
-    script_edit(&desk.provider);
-    desk.ask(&["Move the date"]).exits(3);
-    let id = desk.only_id(&["pending"]);
+    let id = desk.propose_edit();
     desk.run(&["approve", &id]).exits(0);
     let later = PLAN.replace("Monday", "Saturday");
     desk.write("Plan.md", &later);

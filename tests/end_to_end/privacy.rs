@@ -10,12 +10,8 @@ use crate::support::{Desk, Running, contains, files_under, script_edit};
 #[test]
 fn no_prompt_note_path_or_key_appears_in_the_profile_the_facts_or_the_traces() {
     let desk = Desk::new();
-    let path = "Folder-marker/Name-marker.md";
-    desk.write(path, "Old-marker text.\n");
-    desk.provider
-        .push(Reply::new().thought("Thought-marker").call("read_note_blocks", json!({ "path": path })));
-    desk.provider.push(Reply::new().update_block(path, "Old-marker", "New-marker text."));
-    desk.provider.push(Reply::saying("Reply-marker")).push(Reply::failure(400, "invalid", "Error-marker"));
+    let path = desk.script_marked_edit();
+    desk.provider.push(Reply::failure(400, "invalid", "Error-marker"));
 
     let mut traces = String::new();
     let mut traced = |arguments: &[&str]| {

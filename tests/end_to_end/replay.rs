@@ -12,9 +12,7 @@ use crate::support::{Desk, Ran, script_edit};
 /// A profile in which an edit was proposed, left pending and then approved. Returns the proposal's ID too.
 fn approved_edit() -> (Desk, String) {
     let desk = Desk::new();
-    script_edit(&desk.provider);
-    desk.ask(&["Move the date"]).exits(3);
-    let id = desk.only_id(&["pending"]);
+    let id = desk.propose_edit();
     desk.run(&["approve", &id]).exits(0);
     (desk, id)
 }

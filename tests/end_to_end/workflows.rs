@@ -57,7 +57,7 @@ fn region(text: &str) -> String {
 fn request(rig: &Rig, text: &str, mode: Mode) -> StartRun {
     let (engine, shape) = (&rig.engine, Arc::new(file::import(text).unwrap()));
     let start = engine.new_run(engine.new_workflow(), shape, rig.vault.clone(), mode);
-    StartRun { variables: rig.provider.variables().into_iter().collect(), ..start }
+    StartRun { variables: rig.variables(), ..start }
 }
 
 async fn begin(rig: &Rig, text: &str, mode: Mode) -> StartRun {

@@ -10,7 +10,7 @@ async fn run_now_and_the_scheduler_never_both_take_an_occurrence() {
     let (rig, id) = nearly_nine().await;
     rig.provider.otherwise(|_| Reply::new().hang());
     rig.advance(MINUTE);
-    let variables = variables(&rig);
+    let variables = rig.variables();
     for _ in 0..8 {
         let (by_hand, scheduled) =
             tokio::join!(rig.engine.run_automation(id, &rig.vault, &variables), scan(&rig));
@@ -28,7 +28,7 @@ async fn run_now_and_the_scheduler_never_both_take_an_occurrence() {
 async fn an_occurrence_that_meets_its_own_automation_is_skipped() {
     let (rig, id) = nearly_nine().await;
     rig.provider.push(Reply::new().hang());
-    rig.engine.run_automation(id, &rig.vault, &variables(&rig)).await.unwrap();
+    rig.engine.run_automation(id, &rig.vault, &rig.variables()).await.unwrap();
     requested(&rig, 1).await;
     rig.advance(MINUTE);
     assert_eq!(scan(&rig).await, []);
@@ -46,7 +46,7 @@ async fn a_full_queue_leaves_an_occurrence_due_and_a_long_wait_fails() {
     rig.advance(MINUTE);
     let runs = scan(&rig).await;
     assert_eq!(runs.len(), ADMITTED_RUNS_MAX);
-    let refused = rig.engine.run_automation(last, &rig.vault, &variables(&rig)).await;
+    let refused = rig.engine.run_automation(last, &rig.vault, &rig.variables()).await;
     assert!(matches!(refused, Err(Error::Refused(Refusal::QueueFull))));
     assert_eq!(history(&rig, last).await, [""; 0]);
 

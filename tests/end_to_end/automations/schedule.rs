@@ -108,7 +108,7 @@ async fn it_runs_its_live_version_until_that_is_updated() {
     tick(&rig).await;
     assert!(exists("plan.md") && !exists("new.md"));
 
-    engine.update_live_version(id, &edited, &rig.vault, &variables(&rig)).await.unwrap();
+    engine.update_live_version(id, &edited, &rig.vault, &rig.variables()).await.unwrap();
     rig.advance(DAY);
     tick(&rig).await;
     assert!(exists("new.md"));
@@ -120,8 +120,8 @@ async fn it_runs_only_in_its_own_vault() {
     let folder = tempfile::tempdir().unwrap();
     let (engine, other) = (&rig.engine, rig.engine.open_vault(folder.path()).await.unwrap());
     rig.advance(MINUTE);
-    assert_eq!(engine.start_due_automations(&other, &variables(&rig)).await.unwrap(), []);
-    let refused = engine.run_automation(id, &other, &variables(&rig)).await;
+    assert_eq!(engine.start_due_automations(&other, &rig.variables()).await.unwrap(), []);
+    let refused = engine.run_automation(id, &other, &rig.variables()).await;
     assert!(matches!(refused, Err(Error::Refused(Refusal::AutomationElsewhere))));
 }
 

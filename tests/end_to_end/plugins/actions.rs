@@ -99,12 +99,7 @@ async fn after_a_crash_a_waiting_action_has_lapsed_and_a_started_one_is_unknown(
         let mut rig = Rig::new().await;
         install(&rig, "", "").await;
         let (_, id) = rig.reach_gate(using(&rig, TARGET)).await;
-        rig.park_at(point);
-        tokio::select! {
-            _ = rig.engine.accept(id, vec![]) => panic!("{point:?} was not reached"),
-            () = rig.sprung() => {}
-        }
-        rig.restart().await;
+        rig.crash_while_accepting(id, point).await;
         assert!(rig.engine.accept(id, vec![]).await.is_err());
         assert_eq!(rig.engine.review(id).await.unwrap().status(), status, "{point:?}");
     }

@@ -17,12 +17,7 @@ step = [
 /// A profile with a marker in all that a user can type or receive. Returns two conversations' IDs too.
 fn marked() -> (Desk, [String; 2]) {
     let desk = Desk::new();
-    let path = "Folder-marker/Name-marker.md";
-    desk.write(path, "Old-marker text.\n");
-    desk.provider
-        .push(Reply::new().thought("Thought-marker").call("read_note_blocks", json!({ "path": path })));
-    desk.provider.push(Reply::new().update_block(path, "Old-marker", "New-marker text."));
-    desk.provider.push(Reply::saying("Reply-marker"));
+    let path = desk.script_marked_edit();
     let edited = desk.ask(&["--note", path, "Prompt-marker"]).exits(3).thread();
     desk.run(&["approve", &desk.only_id(&["pending"])]).exits(0);
 

@@ -2,27 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use daybook_backends::routes::ProviderVariables;
 use daybook_model::Timestamp;
 use daybook_model::profile::Policy;
 use daybook_scenario::Reply;
 use daybook_workflow::{Recurrence, file};
 
 use super::*;
+use crate::automations::DAILY_PLAN;
 use crate::support::{Rig, script_update};
-
-const DAILY_PLAN: &str = r#"name = "Daily plan"
-step = [
-  { id = "goal", kind = "goal", text = "Plan my day" },
-  { id = "plan", kind = "ai", after = ["goal"], with = "anthropic", instructions = "Three priorities." },
-  { id = "save", kind = "write-note", after = ["plan"], path = "notes/today.md" },
-  { id = "review", kind = "final-review" },
-]
-"#;
-
-fn variables(rig: &Rig) -> ProviderVariables {
-    rig.provider.variables().into_iter().collect()
-}
 
 /// Sets the clock to a day and time in February 2027, such as `01T09:00`.
 fn at(rig: &Rig, time: &str) {
@@ -31,14 +18,14 @@ fn at(rig: &Rig, time: &str) {
 }
 
 async fn keep_schedule(rig: &Rig) {
-    for run in rig.engine.start_due_automations(&rig.vault, &variables(rig)).await.unwrap() {
+    for run in rig.engine.start_due_automations(&rig.vault, &rig.variables()).await.unwrap() {
         rig.engine.run_finished(run).await.unwrap();
     }
 }
 
 async fn sent_to_support(rig: &Rig) -> Desk {
     let (desk, bundle) =
-        (Desk::new(), rig.engine.prepare_bundle(BTreeSet::new(), &variables(rig)).await.unwrap());
+        (Desk::new(), rig.engine.prepare_bundle(BTreeSet::new(), &rig.variables()).await.unwrap());
     rig.engine.save_bundle(bundle, desk.home.path().join("ticket.zip")).await.unwrap();
     desk
 }
@@ -86,7 +73,7 @@ async fn support_finds_why_an_automation_did_not_run() {
     let (id, draft) = (rig.engine.new_workflow(), file::import(DAILY_PLAN).unwrap());
     let daily = Recurrence::from_stored("09:00 daily UTC", jiff::tz::db()).unwrap();
     rig.engine.save_workflow(id, &draft).await.unwrap();
-    rig.engine.create_automation(id, &draft, &rig.vault, &daily, &variables(&rig)).await.unwrap();
+    rig.engine.create_automation(id, &draft, &rig.vault, &daily, &rig.variables()).await.unwrap();
     rig.provider
         .push(Reply::failure(401, "authentication_error", "Bad key"))
         .otherwise(|_| Reply::saying("Ship it."));
@@ -98,7 +85,7 @@ async fn support_finds_why_an_automation_did_not_run() {
     rig.engine.pause_automation(id).await.unwrap();
     at(&rig, "04T12:00");
     let while_paused = sent_to_support(&rig).await;
-    rig.engine.resume_automation(id, &variables(&rig)).await.unwrap();
+    rig.engine.resume_automation(id, &rig.variables()).await.unwrap();
     at(&rig, "06T10:30");
     let desk = sent_to_support(&rig).await;
 

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
 
-use daybook_scenario::ScriptedProvider;
-use serde_json::Value;
+use daybook_scenario::{Reply, ScriptedProvider};
+use serde_json::{Value, json};
 
 pub struct Desk {
     pub provider: ScriptedProvider,
@@ -84,6 +84,23 @@ impl Desk {
         let listed = self.json(arguments);
         assert_eq!(listed.as_array().unwrap().len(), 1, "{listed}");
         listed[0]["id"].as_str().unwrap().to_owned()
+    }
+
+    /// Leaves the proposal of [`PLAN_EDITED`](super::PLAN_EDITED) pending, and returns its ID.
+    pub fn propose_edit(&self) -> String {
+        super::script_edit(&self.provider);
+        self.ask(&["Move the date"]).exits(3);
+        self.only_id(&["pending"])
+    }
+
+    /// Writes a note and scripts its edit, with a marker in every text. Returns the note's path.
+    pub fn script_marked_edit(&self) -> &'static str {
+        let path = "Folder-marker/Name-marker.md";
+        self.write(path, "Old-marker text.\n");
+        let read = Reply::new().thought("Thought-marker").call("read_note_blocks", json!({ "path": path }));
+        self.provider.push(read).push(Reply::new().update_block(path, "Old-marker", "New-marker text."));
+        self.provider.push(Reply::saying("Reply-marker"));
+        path
     }
 
     pub fn plan(&self) -> String {

@@ -16,7 +16,7 @@ impl Rig {
             format!("name = 'Workflow-marker'\n[[step]]\nid = 'goal'\nkind = 'goal'\ntext = '''{text}'''");
         let file = format!("{goal}\n{steps}\n[[step]]\nid = 'review'\nkind = 'final-review'");
         let shape = Arc::new(daybook_workflow::file::import(&file).unwrap());
-        let variables = self.provider.variables().into_iter().collect();
+        let variables = self.variables();
         StartRun {
             variables,
             ..self.engine.new_run(self.engine.new_workflow(), shape, self.vault.clone(), mode)

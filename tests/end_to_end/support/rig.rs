@@ -3,9 +3,10 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
+use daybook_backends::routes::ProviderVariables;
 use daybook_engine::{Ask, CrashPoint, Engine, Overview, TranscriptFeed};
 use daybook_log::Log;
-use daybook_model::{ConversationId, Draft, Timestamp};
+use daybook_model::{ApprovalId, ConversationId, Draft, Timestamp};
 use daybook_notes::Vault;
 use daybook_projections::{ReviewView, Transcript, TurnView};
 use daybook_scenario::ScriptedProvider;
@@ -51,6 +52,16 @@ impl Rig {
         patiently(self.trap.sprung()).await;
     }
 
+    /// Cuts the power when accepting a proposal has reached `point`, and starts again.
+    pub async fn crash_while_accepting(&mut self, id: ApprovalId, point: CrashPoint) {
+        self.park_at(point);
+        tokio::select! {
+            _ = self.engine.accept(id, vec![]) => panic!("{point:?} was not reached"),
+            () = self.sprung() => {}
+        }
+        self.restart().await;
+    }
+
     pub fn advance(&self, time: std::time::Duration) {
         self.clock.advance(time);
     }
@@ -59,11 +70,16 @@ impl Rig {
         self.clock.set(time);
     }
 
+    /// What sends every route to the scripted provider.
+    pub fn variables(&self) -> ProviderVariables {
+        self.provider.variables().into_iter().collect()
+    }
+
     /// A prompt for the rig's conversation, on the OpenAI route.
     pub fn ask(&self, text: &str) -> Ask {
         Ask {
             route: Some("openai".parse().unwrap()),
-            variables: self.provider.variables().into_iter().collect(),
+            variables: self.variables(),
             ..Ask::new(self.conversation, self.vault.clone(), Draft { text: text.into(), ..Draft::default() })
         }
     }
