@@ -69,12 +69,8 @@ fn segments(backup: &[u8]) -> Result<Seeds, Box<dyn Error>> {
 }
 
 fn bundles() -> Result<Seeds, Box<dyn Error>> {
-    let mut events = Vec::new();
     let reader = Reader::open_in(std::sync::Arc::new(Disk::new(checked_in_profile())), options().clock)?;
-    reader.replay(1, true, |event| {
-        events.push(event.clone());
-        ControlFlow::Continue(())
-    })?;
+    let events = reader.events_from(1)?;
     let mut seeds = Vec::new();
     for slice in events.chunks(EVENTS_PER_BUNDLE) {
         let mut file = Cursor::new(Vec::new());
