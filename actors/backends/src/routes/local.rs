@@ -17,7 +17,10 @@ use crate::catalog;
 pub const USUAL_LOCAL_URLS: [&str; 3] =
     ["http://127.0.0.1:8080", "http://127.0.0.1:11434", "http://127.0.0.1:1234"];
 
-const PROBE_TIME_MAX: Duration = Duration::from_secs(2);
+/// Anything may be listening on the usual ports, and may never answer.
+const GUESS_TIME_MAX: Duration = Duration::from_secs(2);
+/// A server that the user named is slow while it loads a model or the machine is busy, but it is there.
+const NAMED_TIME_MAX: Duration = Duration::from_secs(30);
 const LISTING_BYTES_MAX: usize = 4 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,9 +91,10 @@ impl Router {
         addresses: &[Address],
         settings: &RouteSettings,
     ) -> Result<impl Stream<Item = (Address, Vec<String>)> + use<>, Unavailable> {
+        let time = if addresses.len() == 1 { NAMED_TIME_MAX } else { GUESS_TIME_MAX };
         let mut probes = FuturesOrdered::new();
         for address in addresses {
-            probes.push_back(probe(self.client(address, settings).await?, address.clone()));
+            probes.push_back(probe(self.client(address, settings).await?, address.clone(), time));
         }
         Ok(probes.filter_map(std::future::ready))
     }
@@ -116,8 +120,8 @@ struct Listed {
     id: String,
 }
 
-async fn probe(client: Client, address: Address) -> Option<(Address, Vec<String>)> {
-    let request = client.get(address.join("models")).timeout(PROBE_TIME_MAX);
+async fn probe(client: Client, address: Address, time: Duration) -> Option<(Address, Vec<String>)> {
+    let request = client.get(address.join("models")).timeout(time);
     let mut response = request.send().await.ok()?.error_for_status().ok()?;
     let mut body = Vec::new();
     while body.len() < LISTING_BYTES_MAX
