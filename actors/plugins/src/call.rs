@@ -16,7 +16,7 @@ use url::Url;
 use crate::limits::{
     CALL_TIME_MAX, FETCHES_MAX, LOG_BYTES_MAX, READ_ALLOWANCE, SCRIPT_TIME_MAX, WRITES_MAX, WRITTEN_MIB_MAX,
 };
-use crate::{Entry, Fault, Host, Invalid, Kind, Manifest, Permission, Plugin, SampleHost};
+use crate::{Entry, Fault, Host, Invalid, Kind, Manifest, Permission, Plugin, SampleHost, Sought};
 use process::Running;
 pub use process::isolate_scripts;
 use script::{Job, Report};
@@ -32,13 +32,32 @@ pub struct Outcome {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Request {
-    List { folder: String },
-    Search { query: String },
-    Read { path: String },
+    List {
+        folder: String,
+    },
+    Search {
+        query: String,
+    },
+    /// `texts` has one on each line.
+    Find {
+        texts: String,
+        folder: String,
+        after: String,
+    },
+    Read {
+        path: String,
+    },
     OpenNote {},
-    Write { path: String, text: String },
-    Fetch { url: String },
-    Log { line: String },
+    Write {
+        path: String,
+        text: String,
+    },
+    Fetch {
+        url: String,
+    },
+    Log {
+        line: String,
+    },
 }
 
 struct Supervisor<'a, H> {
@@ -116,6 +135,10 @@ impl<H: Host> Supervisor<'_, H> {
         Ok(match request {
             Request::List { folder } => self.host.list_notes(folder).await.map(Value::from),
             Request::Search { query } => self.host.search_notes(query).await.map(|found| json!(found)),
+            Request::Find { texts, folder, after } => match Sought::new(&texts, folder, after) {
+                Ok(sought) => self.host.find_lines(sought).await.map(|page| json!(page)),
+                Err(cause) => Err(cause),
+            },
             Request::Read { path } => self.host.read_note(path).await.map(Value::from),
             Request::OpenNote {} => self.host.open_note().await.map(|note| json!(note)),
             Request::Write { .. } if self.is_panel => return Err(Fault::PanelWrote),
@@ -151,6 +174,7 @@ impl Request {
         match self {
             Self::List { .. } => Some(("daybook.notes.list", Permission::ReadNotes)),
             Self::Search { .. } => Some(("daybook.notes.search", Permission::ReadNotes)),
+            Self::Find { .. } => Some(("daybook.notes.find", Permission::ReadNotes)),
             Self::Read { .. } => Some(("daybook.notes.read", Permission::ReadNotes)),
             Self::OpenNote {} => Some(("daybook.openNote", Permission::OpenNote)),
             Self::Write { .. } => Some(("daybook.notes.write", Permission::ProposeEdits)),

@@ -27,6 +27,11 @@ pub enum Fault {
     FetchLimit,
     #[error("It threw {0}")]
     Threw(String),
+    /// QuickJS throws null when there is no memory left even for an error, and keeps no trace of having done so.
+    #[error(
+        "It threw null. If its code does that, it should throw an Error. If not, the engine did, because all {MEMORY_MIB_MAX} MiB of its memory were in use."
+    )]
+    ThrewNull,
     #[error("It called {function} without the permission \"{}\". Its plugin.toml must list that under `permissions`.", .permission.id())]
     UndeclaredPermission { function: String, permission: Permission },
     #[error("It tried to reach {0}, which its plugin.toml does not list under `hosts`.")]

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::Hosts;
+use crate::limits::SOUGHT_TEXTS_MAX;
 
 /// A call has checked the plugin's permissions before it asks. An `Err` is thrown in the script, which may
 /// catch it. Text has `\n` line endings and no byte-order mark.
@@ -13,6 +14,9 @@ pub trait Host: Send {
     fn list_notes(&mut self, folder: String) -> impl Future<Output = Result<Vec<String>, String>> + Send;
 
     fn search_notes(&mut self, query: String) -> impl Future<Output = Result<Vec<Found>, String>> + Send;
+
+    /// The next few notes with such lines, in the order of their paths. Empty once there are no more.
+    fn find_lines(&mut self, sought: Sought) -> impl Future<Output = Result<Vec<Lines>, String>> + Send;
 
     fn read_note(&mut self, path: String) -> impl Future<Output = Result<String, String>> + Send;
 
@@ -29,6 +33,20 @@ pub trait Host: Send {
 pub struct Found {
     pub path: String,
     pub snippet: String,
+}
+
+/// The lines that hold any of `texts`, in the notes of `folder` whose paths come `after` this one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sought {
+    pub texts: Vec<String>,
+    pub folder: String,
+    pub after: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Lines {
+    pub path: String,
+    pub lines: Vec<String>,
 }
 
 /// The open note, cut at the ends of its selection. Offsets would mean other things in JavaScript.
@@ -52,6 +70,16 @@ pub struct SampleHost {
     pub written: BTreeMap<String, String>,
 }
 
+impl Sought {
+    pub(crate) fn new(texts: &str, folder: String, after: String) -> Result<Self, String> {
+        let texts: Vec<_> = texts.split('\n').take(SOUGHT_TEXTS_MAX + 1).map(str::to_owned).collect();
+        if texts.len() > SOUGHT_TEXTS_MAX || texts.iter().any(String::is_empty) {
+            return Err(format!("find: give from 1 to {SOUGHT_TEXTS_MAX} texts, none of them empty"));
+        }
+        Ok(Self { texts, folder, after })
+    }
+}
+
 impl Host for SampleHost {
     async fn list_notes(&mut self, folder: String) -> Result<Vec<String>, String> {
         let prefix = format!("{}/", folder.trim_matches('/'));
@@ -66,6 +94,15 @@ impl Host for SampleHost {
         });
         let first_line = |text: &str| text.lines().next().unwrap_or_default().to_owned();
         Ok(matching.map(|(path, text)| Found { path: path.clone(), snippet: first_line(text) }).collect())
+    }
+
+    async fn find_lines(&mut self, Sought { texts, folder, after }: Sought) -> Result<Vec<Lines>, String> {
+        let later = self.list_notes(folder).await?.into_iter().filter(|path| *path > after);
+        let found = later.map(|path| {
+            let lines = self.notes[&path].lines().filter(|line| texts.iter().any(|text| line.contains(text)));
+            Lines { lines: lines.map(str::to_owned).collect(), path }
+        });
+        Ok(found.filter(|note| !note.lines.is_empty()).collect())
     }
 
     async fn read_note(&mut self, path: String) -> Result<String, String> {

@@ -18,7 +18,7 @@ mod tests;
 pub use call::{Outcome, isolate_scripts};
 pub use examples::examples;
 pub use fault::Fault;
-pub use host::{Found, Host, OpenNote, SampleHost};
+pub use host::{Found, Host, Lines, OpenNote, SampleHost, Sought};
 pub use invalid::Invalid;
 pub use limits::{FILES_MAX, PLUGIN_KIB_MAX};
 pub use manifest::{Entry, Hosts, Kind, Manifest, Permission};

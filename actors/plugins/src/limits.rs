@@ -29,6 +29,8 @@ pub(crate) const STACK_BYTES_MAX: usize = 1 << 20;
 pub(crate) const OUTPUT_KIB_MAX: usize = 256;
 pub(crate) const LOG_BYTES_MAX: usize = 16 << 10;
 pub(crate) const ERROR_CHARS_MAX: usize = 1_000;
+/// Each costs a pass over every note.
+pub(crate) const SOUGHT_TEXTS_MAX: usize = 20;
 pub(crate) const WRITES_MAX: usize = 20;
 /// All of a call's writes together. They are held outside the script's memory, and then go into the log.
 pub(crate) const WRITTEN_MIB_MAX: usize = 16;

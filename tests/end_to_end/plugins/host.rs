@@ -70,12 +70,27 @@ async fn hidden_folders_and_other_files_are_out_of_reach() {
     rig.engine.hide_folder(&rig.vault, "Private").await.unwrap();
     let body = "const works = (use) => { try { use(); return true } catch { return false } };
         const paths = ['Private/a.md', 'private/new.md', '.config/a.md', 'a.txt', '../outside.md'];
-        const { list, search, read, write } = daybook.notes;
+        const { list, search, find, read, write } = daybook.notes;
         const reached = paths.filter((path) => works(() => read(path)) || works(() => write(path, 'x')));
-        return JSON.stringify([list(), search('secret'), reached, daybook.openNote()])";
+        return JSON.stringify([list(), search('secret'), [...find('secret')], reached, daybook.openNote()])";
     install(&rig, NOTES, body).await;
     let result = rig.engine.call_plugin(command(&rig, in_view("Private/a.md", None)).await).await.unwrap();
-    assert_eq!((result.text.unwrap().as_str(), result.proposals), (r#"[["Plan.md"],[],[],null]"#, vec![]));
+    assert_eq!((result.text.unwrap().as_str(), result.proposals), (r#"[["Plan.md"],[],[],[],null]"#, vec![]));
+}
+
+#[tokio::test]
+async fn find_gives_each_line_once_and_in_order_however_many_pages_that_takes() {
+    let rig = Rig::new().await;
+    rig.write("A.md", "\u{feff}猫 and dog, dog\r\nbird\r\nDog\r\ndog\r\n猫");
+    for path in ["B.md", "C.md", "D.md"] {
+        rig.write(path, &format!("{}dog\n", " ".repeat(400 << 10)));
+    }
+    let body = "const found = [...daybook.notes.find(['dog', '猫'])];
+        return JSON.stringify([found[0].lines, found.map((note) => note.path).join()])";
+    assert_eq!(
+        run(&rig, NOTES, body).await.text.unwrap(),
+        r#"[["猫 and dog, dog","dog","猫"],"A.md,B.md,C.md,D.md"]"#
+    );
 }
 
 #[tokio::test]

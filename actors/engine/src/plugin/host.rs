@@ -2,15 +2,19 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
+use std::sync::Arc;
 
 use daybook_connectors::fetch::fetch_among;
 use daybook_model::Digest;
 use daybook_model::edit::NoteEdit;
 use daybook_notes::tools::{Access, SEARCH_RESULTS_MAX, ToolError};
 use daybook_notes::{Note, NotePath, Vault, VaultError};
-use daybook_plugins::{Found, Host, Hosts, OpenNote};
+use daybook_plugins::{Found, Host, Hosts, Lines, OpenNote, Sought};
 
 use crate::Engine;
+
+/// How much `find` hands a script at a time, so that its memory does not grow with the vault.
+const PAGE_BYTES: usize = 512 << 10;
 
 #[derive(Clone, Debug)]
 pub struct NoteInView {
@@ -26,11 +30,19 @@ pub(super) struct VaultHost {
     /// Each note as the plugin first saw it, so that a write cannot undo what was typed since.
     seen: HashMap<String, Digest>,
     edits: BTreeMap<String, Option<NoteEdit>>,
+    listing: Option<Arc<Listing>>,
+}
+
+/// Kept from one page of `find` to the next, which would otherwise each walk the vault.
+struct Listing {
+    folder: String,
+    access: Access,
+    notes: Vec<NotePath>,
 }
 
 impl VaultHost {
     pub fn new(engine: Engine, vault: Vault, in_view: Option<NoteInView>) -> Self {
-        Self { engine, vault, in_view, seen: HashMap::new(), edits: BTreeMap::new() }
+        Self { engine, vault, in_view, seen: HashMap::new(), edits: BTreeMap::new(), listing: None }
     }
 
     pub fn into_edits(self) -> Vec<NoteEdit> {
@@ -61,9 +73,7 @@ impl VaultHost {
 impl Host for VaultHost {
     async fn list_notes(&mut self, folder: String) -> Result<Vec<String>, String> {
         self.in_vault(move |vault, access| {
-            let paths =
-                vault.list_with_access(Some(folder.as_str()).filter(|folder| !folder.is_empty()), access)?;
-            Ok(paths.iter().map(NotePath::to_string).collect())
+            Ok(Listing::of(vault, access, folder)?.notes.iter().map(NotePath::to_string).collect())
         })
         .await
     }
@@ -74,6 +84,23 @@ impl Host for VaultHost {
             Ok(hits.map(|hit| Found { path: hit.path.to_string(), snippet: hit.snippet }).collect())
         })
         .await
+    }
+
+    async fn find_lines(&mut self, Sought { texts, folder, after }: Sought) -> Result<Vec<Lines>, String> {
+        let kept = self.listing.take();
+        let finding = self.in_vault(move |vault, access| {
+            let listing = match kept.filter(|kept| kept.folder == folder && kept.access == *access) {
+                Some(kept) => kept,
+                None => Arc::new(Listing::of(vault, access, folder)?),
+            };
+            let later =
+                &listing.notes[listing.notes.partition_point(|path| path.as_str() <= after.as_str())..];
+            let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+            Ok((vault.lines_holding(later, &texts, PAGE_BYTES), listing))
+        });
+        let (page, listing) = finding.await?;
+        self.listing = Some(listing);
+        Ok(page.into_iter().map(|(path, lines)| Lines { path: path.to_string(), lines }).collect())
     }
 
     async fn read_note(&mut self, path: String) -> Result<String, String> {
@@ -112,6 +139,14 @@ impl Host for VaultHost {
             None => fetch_among(&|url| hosts.allow(url), &*world.internet, &transport, &url).await,
         };
         fetched.map_err(|error| error.to_string())
+    }
+}
+
+impl Listing {
+    fn of(vault: &Vault, access: &Access, folder: String) -> Result<Self, ToolError> {
+        let notes =
+            vault.list_with_access(Some(folder.as_str()).filter(|folder| !folder.is_empty()), access)?;
+        Ok(Self { folder, access: access.clone(), notes })
     }
 }
 

@@ -6,6 +6,7 @@
 pub(crate) mod fold;
 mod folded;
 mod index;
+mod lines;
 pub(crate) mod query;
 mod reader;
 pub(crate) mod snippet;

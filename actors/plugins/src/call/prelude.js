@@ -12,6 +12,21 @@
     return JSON.parse(native(JSON.stringify({ [name]: fields })));
   };
 
+  /** @type {(texts: string, folder: string) => Generator<{ path: string, lines: string[] }>} */
+  function* pages(texts, folder) {
+    let page = ask("find", { texts, folder, after: "" });
+    for (; page.length > 0; page = ask("find", { texts, folder, after: page.at(-1).path })) yield* page;
+  }
+
+  /** @type {(texts: unknown, folder?: string) => ReturnType<typeof pages>} */
+  const find = (texts, folder = "") => {
+    const all = [texts].flat();
+    if (!all.every((text) => typeof text === "string" && !text.includes("\n"))) {
+      throw new TypeError("find: give a string or an array of strings, each of one line");
+    }
+    return pages(all.join("\n"), folder);
+  };
+
   /** @type {(value: unknown) => string} */
   const show = (value) => {
     try {
@@ -29,6 +44,7 @@
     notes: {
       list: (folder = "") => ask("list", { folder }),
       search: (query) => ask("search", { query }),
+      find,
       read: (path) => ask("read", { path }),
       write: (path, text) => void ask("write", { path, text }),
     },

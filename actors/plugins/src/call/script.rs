@@ -156,9 +156,8 @@ fn fault_of(context: &Ctx, error: Error) -> Fault {
 }
 
 fn thrown(value: Value) -> Fault {
-    // QuickJS throws null when there is no memory left even for an error.
     if value.is_null() {
-        return Fault::MemoryLimit;
+        return Fault::ThrewNull;
     }
     let summary = value.get::<Coerced<String>>().map_or_else(|_| "an error".into(), |text| text.0);
     match summary.as_str() {

@@ -25,8 +25,10 @@ async fn open_tasks_puts_what_is_due_first_and_skips_code() {
 
 #[tokio::test]
 async fn open_tasks_says_how_many_it_left_out() {
-    let mut host = vault(&[("Many.md", &"- [ ] One more\n".repeat(305))]);
-    assert!(call(&examples()[0], "tasks", &mut host).await.result.unwrap().ends_with("And 5 more."));
+    let mut host =
+        vault(&[("Many.md", &"- [ ] One more\n".repeat(305)), ("Zoo.md", "- [ ] Feed due: 2020-01-05")]);
+    let page = call(&examples()[0], "tasks", &mut host).await.result.unwrap();
+    assert!(page.starts_with("306 open tasks\n\n### Due\n\n- [ ] Feed") && page.ends_with("And 6 more."));
 }
 
 #[tokio::test]

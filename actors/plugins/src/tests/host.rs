@@ -7,11 +7,13 @@ async fn an_undeclared_permission_stops_the_script_even_inside_try() {
     for (function, permission) in [
         ("daybook.notes.list", Permission::ReadNotes),
         ("daybook.notes.search", Permission::ReadNotes),
+        ("daybook.notes.find", Permission::ReadNotes),
         ("daybook.notes.read", Permission::ReadNotes),
         ("daybook.openNote", Permission::OpenNote),
         ("daybook.notes.write", Permission::ProposeEdits),
     ] {
-        let body = format!("try {{ {function}('a.md', '') }} catch {{}} finally {{ return 'carried on' }}");
+        let body =
+            format!("try {{ [...{function}('a.md', '')] }} catch {{}} finally {{ return 'carried on' }}");
         assert_eq!(
             run("", &body).await,
             Err(Fault::UndeclaredPermission { function: function.into(), permission })
@@ -38,6 +40,14 @@ async fn only_a_declared_host_is_fetched_from() {
     ] {
         let result = call(&fetch(url), "run", &mut host).await.result;
         assert!(matches!(result, Err(Fault::UndeclaredHost(_))), "{url}");
+    }
+}
+
+#[tokio::test]
+async fn find_refuses_what_no_line_or_every_line_would_hold() {
+    for texts in ["''", "[]", "7", r"'a\nb'", "Array(21).fill('a')"] {
+        let result = run("permissions = ['read-notes']", &format!("[...daybook.notes.find({texts})]")).await;
+        assert!(result.unwrap_err().to_string().contains("find: give"), "{texts}");
     }
 }
 

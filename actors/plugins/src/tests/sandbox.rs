@@ -24,7 +24,8 @@ async fn a_script_that_never_ends_is_stopped() {
 async fn a_script_that_passes_a_limit_is_stopped_with_that_cause() {
     for (body, fault) in [
         ("const kept = []; for (;;) kept.push('x'.repeat(1 << 20) + kept.length)", Fault::MemoryLimit),
-        ("const kept = new ArrayBuffer(60 << 20); for (let list; ; ) list = { list }", Fault::MemoryLimit),
+        ("const kept = new ArrayBuffer(60 << 20); for (let list; ; ) list = { list }", Fault::ThrewNull),
+        ("throw null", Fault::ThrewNull),
         ("new ArrayBuffer(1 << 30)", Fault::MemoryLimit),
         ("const deeper = () => deeper() + 1; deeper()", Fault::StackLimit),
         ("JSON.parse('['.repeat(1e6))", Fault::StackLimit),
