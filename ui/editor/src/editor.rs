@@ -91,6 +91,12 @@ impl Editor {
         Self { is_read_only, ..self }
     }
 
+    /// Smaller type and margins, for a side pane.
+    pub fn compact(mut self) -> Self {
+        self.viewport.get_mut().make_compact();
+        self
+    }
+
     pub fn view(&self) -> Element<'_, Message> {
         // Above the text, so that it hides no match. Its place is held, or the page would lose its focus.
         let bar = self.find.as_ref().map_or_else(|| space().into(), |find| find.view(self));

@@ -12,6 +12,7 @@ use crate::layout::{Row, Scene, Spot, Target, Workshop, row_after, row_at, row_b
 pub const COLUMN_WIDTH_MAX: f32 = 700.0;
 const COLUMN_WIDTH_MIN: f32 = 80.0;
 const SIDE_MARGIN: f32 = 32.0;
+const COMPACT_SIDE_MARGIN: f32 = 16.0;
 const TOP_MARGIN: f32 = 28.0;
 const BOTTOM_MARGIN: f32 = 120.0;
 /// How close the caret may come to the top or bottom before the view scrolls.
@@ -221,8 +222,13 @@ impl Viewport {
         rows().take_while(|(corner, _)| corner.y <= point.y).last().or_else(|| rows().next())
     }
 
+    pub fn make_compact(&mut self) {
+        self.workshop.typesetter.is_compact = true;
+    }
+
     fn column_width(&self) -> f32 {
-        (self.size.width - 2.0 * SIDE_MARGIN).clamp(COLUMN_WIDTH_MIN, COLUMN_WIDTH_MAX).floor()
+        let margin = if self.workshop.typesetter.is_compact { COMPACT_SIDE_MARGIN } else { SIDE_MARGIN };
+        (self.size.width - 2.0 * margin).clamp(COLUMN_WIDTH_MIN, COLUMN_WIDTH_MAX).floor()
     }
 
     fn compose(&mut self, scene: &Scene, range: Range<usize>) -> Arc<Row> {

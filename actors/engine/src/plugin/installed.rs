@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use daybook_model::approval::Caller;
 use daybook_model::{PluginId, Recorded};
 use daybook_plugins::{Entry, Kind, Plugin};
 use daybook_projections::Installations;
@@ -36,6 +37,18 @@ impl Plugins {
     /// Takes the ID in its manifest.
     pub fn named(&self, id: &str) -> Option<&InstalledPlugin> {
         self.installed.iter().find(|installed| installed.plugin.manifest().id.eq_ignore_ascii_case(id.trim()))
+    }
+
+    /// The name of the plugin that made a proposal, for as long as it is installed.
+    pub fn name_of(&self, caller: Caller) -> Option<&str> {
+        let Caller::Plugin { plugin } = caller else { return None };
+        Some(&self.installed.iter().find(|installed| installed.id == plugin)?.plugin.manifest().name)
+    }
+
+    /// Who made a proposal, with the name if it is a plugin.
+    pub fn proposer(&self, caller: Caller) -> String {
+        let name = self.name_of(caller).map(|name| format!(" ({name})"));
+        format!("{}{}", caller.label(), name.unwrap_or_default())
     }
 
     /// Of the enabled plugins.

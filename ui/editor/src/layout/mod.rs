@@ -38,7 +38,7 @@ pub struct Scene<'a> {
 /// What is worth keeping from one row to the next.
 #[derive(Default)]
 pub struct Workshop {
-    typesetter: Typesetter,
+    pub typesetter: Typesetter,
     tables: Tables,
     callouts: Callouts,
     /// The column widths of each table, by where it starts.

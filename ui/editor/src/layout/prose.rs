@@ -165,7 +165,7 @@ impl Composer<'_> {
     }
 
     fn first_line_middle(&self, face: Face) -> f32 {
-        self.row.height + f32::from(face.line_height / 2)
+        self.row.height + f32::from(self.workshop.typesetter.fitted(face).line_height / 2)
     }
 }
 

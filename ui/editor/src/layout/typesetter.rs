@@ -19,6 +19,7 @@ const UNBOUNDED_HEIGHT: f32 = 1_000_000.0;
 /// Shapes text, and remembers it so that a keystroke shapes only the line it changed.
 #[derive(Default)]
 pub struct Typesetter {
+    pub is_compact: bool,
     recent: HashMap<Key, Arc<Shaped>>,
     older: HashMap<Key, Arc<Shaped>>,
     serial: u16,
@@ -83,7 +84,17 @@ impl Face {
 }
 
 impl Typesetter {
+    /// When compact, body text is the size of the window's lists, and captions stay as they are.
+    pub fn fitted(&self, face: Face) -> Face {
+        if !self.is_compact {
+            return face;
+        }
+        let size = (f32::from(face.size) * size::BODY / size::NOTE).max(size::CAPTION);
+        Face { size: size as u16, line_height: (face.line_height * 3 / 4).max(Face::CAPTION.line_height) }
+    }
+
     pub fn shape(&mut self, spans: Vec<Span>, face: Face, width: f32) -> Arc<Shaped> {
+        let face = self.fitted(face);
         let key = Key { spans, face, width: width.max(1.0).to_bits() };
         if let Some(shaped) = self.recent.get(&key) {
             return shaped.clone();

@@ -83,7 +83,7 @@ impl Panel {
             outcome.map(|text| if text.trim().is_empty() { "*Nothing to show.*".into() } else { text });
         match (&mut self.page, outcome) {
             (Some(Ok(editor)), Ok(text)) => editor.reload(&text),
-            (page, outcome) => *page = Some(outcome.map(|text| Editor::new(&text).read_only(true))),
+            (page, outcome) => *page = Some(outcome.map(|text| Editor::new(&text).read_only(true).compact())),
         }
     }
 

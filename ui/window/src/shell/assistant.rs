@@ -73,7 +73,7 @@ impl Shell {
     ) -> Element<'a, Message> {
         let layer = self.agent.as_ref().and_then(|agent| agent.inline_layer(workspace));
         stack![
-            workspace.page(theme).map(Message::Workspace),
+            workspace.page(theme, self.plugins.list.as_ref()).map(Message::Workspace),
             slot(layer.map(|layer| layer.map(Message::Agent)))
         ]
         .into()

@@ -51,6 +51,7 @@ async fn a_command_sees_what_was_just_typed_and_its_edit_is_reviewed() {
     desk.types("## Typed");
     pick(&mut desk, "table of contents");
     desk.until(|desk| desk.shows("Accept")).await;
+    assert!(desk.shows("Plugin (Table of contents)"));
     assert_eq!(desk.file("Plan.md"), "## Typed\n");
     desk.command(InWorkspace::Accept);
     desk.until(|desk| desk.file("Plan.md").contains("- [[#Typed|Typed]]")).await;

@@ -1,5 +1,6 @@
 //! The sidebar, the tabs and the page of a vault.
 
+use daybook_engine::Plugins;
 use daybook_look::{Icon, Tone, button, elided, font, icon, label, size, space, surface};
 use iced::widget::{Column, center, column, container, row};
 use iced::{Center, Element, Fill, Theme};
@@ -54,11 +55,11 @@ impl Workspace {
         }))
     }
 
-    pub fn page(&self, theme: &Theme) -> Element<'_, Message> {
+    pub fn page(&self, theme: &Theme, plugins: Option<&Plugins>) -> Element<'_, Message> {
         match self.active_tab() {
             Some(tab) => {
                 let id = tab.id;
-                tab.view(theme).map(move |message| Message::Tab(id, message))
+                tab.view(theme, plugins).map(move |message| Message::Tab(id, message))
             }
             None => no_note(),
         }

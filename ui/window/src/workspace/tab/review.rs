@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use daybook_engine::Plugins;
 use daybook_look::{Icon, Tone, button, elided, icon, label, palette, size, space, surface};
 use daybook_model::ApprovalId;
 use daybook_model::approval::Status;
@@ -150,7 +151,7 @@ impl Tab {
             && file.text().map(|text| &**text) == edit.before.as_deref()
     }
 
-    pub(super) fn review_bar(&self) -> Option<Element<'_, Message>> {
+    pub(super) fn review_bar(&self, plugins: Option<&Plugins>) -> Option<Element<'_, Message>> {
         let review =
             self.review.as_ref().filter(|_| self.history.is_none() && *self.note.file() != File::Unread)?;
         let (view, edit) = (&review.view, review.edit()?);
@@ -179,7 +180,9 @@ impl Tab {
         };
         let words = column![
             label::strong(summary),
-            elided(view.subject.caller.label()).size(size::CAPTION).tone(Tone::Muted),
+            elided(plugins.unwrap_or(&Plugins::default()).proposer(view.subject.caller))
+                .size(size::CAPTION)
+                .tone(Tone::Muted),
         ];
         let main = row![
             icon(Icon::Sparkles).style(label::toned(Tone::Accent)),

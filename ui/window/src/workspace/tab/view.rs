@@ -1,5 +1,6 @@
 //! A tab's page: where the note is, the editor or the history, and what has happened to the file.
 
+use daybook_engine::Plugins;
 use daybook_look::{Icon, Side, Tone, button, elided, popover, size, space, surface};
 use daybook_notes::open_note::{File, Saving};
 use iced::widget::{Column, Container, column, container, row};
@@ -14,7 +15,7 @@ use crate::workspace::files::MENU;
 pub const HEADER_HEIGHT: f32 = size::CONTROL + 2.0 * space::TIGHT;
 
 impl Tab {
-    pub fn view(&self, theme: &Theme) -> Element<'_, Message> {
+    pub fn view(&self, theme: &Theme, plugins: Option<&Plugins>) -> Element<'_, Message> {
         let body = match (&self.history, self.note.failure()) {
             (Some(history), _) => history.view(theme).map(Message::History),
             (None, Some(failure)) if !self.loaded => surface::empty_state(
@@ -27,7 +28,7 @@ impl Tab {
         };
         // Everything that comes and goes is below the text, which therefore never jumps under the caret.
         let banners = Column::with_children([self.file_banner(), self.notice_banner()].map(slot));
-        column![self.header(), container(body).height(Fill), banners, slot(self.review_bar())].into()
+        column![self.header(), container(body).height(Fill), banners, slot(self.review_bar(plugins))].into()
     }
 
     fn header(&self) -> Element<'_, Message> {
