@@ -75,11 +75,13 @@ impl Shell {
         }
     }
 
-    /// Those that need a decision, and then those that lapsed unseen.
+    /// The open vault's: those that need a decision, and then those that lapsed unseen.
     pub(super) fn waiting_actions(&self) -> Vec<&ReviewView> {
         let waiting = self.overview.inbox.unsettled().filter(|review| review.needs_person());
         let lapsed = self.overview.inbox.lapsed_steps();
-        waiting.filter(|review| actions::is_outside(review)).chain(lapsed).map(|review| &**review).collect()
+        let vault = self.workspace().map(|workspace| self.engine.vault_id(workspace.vault()));
+        let all = waiting.filter(|review| actions::is_outside(review)).chain(lapsed);
+        all.filter(|review| Some(review.subject.vault) == vault).map(|review| &**review).collect()
     }
 
     pub(super) fn actions_reminder(&self) -> Option<Element<'_, Outer>> {

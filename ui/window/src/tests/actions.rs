@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use daybook_engine::{CustomAction, Invocation};
 use daybook_scenario::ScriptedGoogle;
 use daybook_workflow::Mode;
@@ -38,6 +40,26 @@ async fn with_picker_open() -> Desk {
     desk.until(|desk| desk.shows("Choose an action…")).await;
     desk.click("Choose an action…");
     desk
+}
+
+async fn start_waiting_action(desk: &Desk, vault: &Path) {
+    let engine = desk.engine.clone();
+    let invocation = Invocation::Program { program: "wc".into(), arguments: Vec::new() };
+    let action = CustomAction {
+        name: format!("Count {}", engine.overview().settings.custom_actions().len()),
+        ..engine.new_action(invocation)
+    };
+    engine.save_action(action.clone(), None).await.unwrap();
+    let file = MAILER.replace("after =", &format!("target = '{}'\nafter =", action.id));
+    let shape = daybook_workflow::file::import(&file).unwrap().into();
+    let vault = engine.open_vault(vault).await.unwrap();
+    let start = engine.new_run(engine.new_workflow(), shape, vault, Mode::DryRun);
+    engine.start_run(start.clone()).await.unwrap();
+    for step in 0..2 {
+        engine.run_when(start.id, |run| run.next == Some(step)).await.unwrap();
+        engine.advance_run(start.id, step);
+    }
+    engine.run_when(start.id, |run| run.gate().is_some()).await.unwrap();
 }
 
 #[tokio::test]
@@ -105,19 +127,7 @@ async fn a_new_action_becomes_the_target_and_is_unavailable_once_removed() {
 #[tokio::test]
 async fn an_action_that_was_waiting_is_shown_as_lapsed_after_each_restart_until_it_is_seen() {
     let mut desk = Desk::with(&[("Plan.md", "Mine\n")]).await;
-    let engine = desk.engine.clone();
-    let invocation = Invocation::Program { program: "wc".into(), arguments: Vec::new() };
-    let action = CustomAction { name: "Count".into(), ..engine.new_action(invocation) };
-    engine.save_action(action.clone(), None).await.unwrap();
-    let file = MAILER.replace("after =", &format!("target = '{}'\nafter =", action.id));
-    let shape = daybook_workflow::file::import(&file).unwrap().into();
-    let vault = engine.open_vault(desk.path("")).await.unwrap();
-    let start = engine.new_run(engine.new_workflow(), shape, vault, Mode::DryRun);
-    engine.start_run(start.clone()).await.unwrap();
-    for step in 0..2 {
-        engine.run_when(start.id, |run| run.next == Some(step)).await.unwrap();
-        engine.advance_run(start.id, step);
-    }
+    start_waiting_action(&desk, &desk.path("")).await;
     desk.until(|desk| desk.shows("action awaits your review")).await;
 
     for _ in 0..2 {
@@ -130,4 +140,16 @@ async fn an_action_that_was_waiting_is_shown_as_lapsed_after_each_restart_until_
     desk.until(|desk| !desk.shows("lapsed")).await;
     desk.restart().await;
     assert_eq!(desk.engine.overview().inbox.lapsed_steps().count(), 0);
+}
+
+#[tokio::test]
+async fn an_approval_shows_only_in_its_own_vault() {
+    let (mut desk, other) = (Desk::with(&[("Plan.md", "Mine\n")]).await, tempfile::tempdir().unwrap());
+    start_waiting_action(&desk, other.path()).await;
+    start_waiting_action(&desk, &desk.path("")).await;
+    desk.until(|desk| desk.shows("A workflow's action awaits your review")).await;
+    assert_eq!(desk.engine.overview().inbox.pending().count(), 2);
+    desk.command(Command::Actions(InActions::Review));
+    desk.until(|desk| desk.shows("It runs in")).await;
+    assert!(!desk.shows(other.path().to_str().unwrap()));
 }

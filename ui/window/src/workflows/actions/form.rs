@@ -7,7 +7,6 @@ use iced::{Element, Fill};
 
 use super::{Message as Outer, Request, review};
 use crate::dialog::{self, FIRST};
-use crate::panes::slot;
 
 pub struct Form {
     action: CustomAction,
@@ -159,7 +158,7 @@ impl Form {
             ]);
         dialog::wide(
             if self.is_new { "New custom action" } else { "Custom action" },
-            column![review::bounded(body, window_height), slot(problem)].spacing(space::SMALL),
+            review::bounded(body, problem.into_iter().map(Into::into).collect(), window_height),
             buttons.map(Into::into),
             Outer::Dismissed,
         )

@@ -15,8 +15,9 @@ use iced::{Center, Element, Fill, border};
 use super::{Message, Preview, Request};
 use crate::dialog;
 
-/// What a dialog's margins, title, notices and buttons take of the window's height.
-const FRAME_HEIGHT: f32 = 370.0;
+/// What a dialog's margins, title and buttons take of the window's height.
+const FRAME_HEIGHT: f32 = 240.0;
+const NOTICE_HEIGHT: f32 = 65.0;
 const SCROLL_HEIGHT_MIN: f32 = 120.0;
 const FIELD_NAME_WIDTH: f32 = 56.0;
 
@@ -54,8 +55,8 @@ impl Review {
             problem.map(|problem| banner(Tone::Danger, problem.clone())),
             standing(review).map(|(tone, words)| banner(tone, words)),
         ];
-        let body = column![bounded(what.spacing(space::MEDIUM), window_height)]
-            .extend(notices.into_iter().flatten());
+        let body =
+            bounded(what.spacing(space::MEDIUM), notices.into_iter().flatten().collect(), window_height);
 
         let ask = |request: fn(ApprovalId) -> Request| Message::Ask(request(self.id));
         let close = |name| button::ghost(name).on_press(Message::Dismissed);
@@ -83,7 +84,7 @@ impl Review {
         };
         Some(dialog::wide(
             title(review),
-            body.spacing(space::SMALL),
+            body,
             [crate::timeline::link(ask(Request::Timeline))].into_iter().chain(buttons).map(Into::into),
             Message::Dismissed,
         ))
@@ -120,14 +121,16 @@ pub fn reminder<'a, Outer: Clone + 'a>(waiting: &[&ReviewView], open: Outer) -> 
     Some(surface::banner(Tone::Accent, words, [button::secondary("Review").on_press(open).into()]).into())
 }
 
-/// Scrolls what would push a dialog's buttons out of the window.
+/// Scrolls what would push a dialog's notices and buttons out of the window.
 pub(super) fn bounded<'a>(
     content: impl Into<Element<'a, Message>>,
+    notices: Vec<Element<'a, Message>>,
     window_height: f32,
 ) -> Element<'a, Message> {
-    container(surface::scroll(content).spacing(space::TIGHT))
-        .max_height((window_height - FRAME_HEIGHT).max(SCROLL_HEIGHT_MIN))
-        .into()
+    let room = window_height - FRAME_HEIGHT - notices.len() as f32 * NOTICE_HEIGHT;
+    let content =
+        container(surface::scroll(content).spacing(space::TIGHT)).max_height(room.max(SCROLL_HEIGHT_MIN));
+    column![content].extend(notices).spacing(space::SMALL).into()
 }
 
 fn title(review: &ReviewView) -> String {
