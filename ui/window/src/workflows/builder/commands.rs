@@ -3,10 +3,10 @@
 use daybook_look::Icon;
 use daybook_workflow::{Step, StepId, StepKind};
 use iced::keyboard::key::Named;
-use iced::{Point, Rectangle, Vector};
+use iced::{Point, Rectangle, Size, Vector};
 
 use super::choices::{self, Menu, Question};
-use super::{Action, Builder, Burst, Message, edits, focus_canvas};
+use super::{Action, Builder, Burst, Framing, Message, edits, focus_canvas};
 use crate::picker::Item;
 use crate::workflows::canvas::{self, Joint, Port, Selection, card};
 use crate::workflows::{InWorkflows, Request};
@@ -81,9 +81,9 @@ impl Builder {
                     workflow.tidy();
                     Ok(selection)
                 });
-                self.fit();
+                self.frame(Framing::Whole);
             }
-            (Fit, _) => self.fit(),
+            (Fit, _) => self.frame(Framing::Whole),
             (ZoomIn, _) => self.zoom(ZOOM_STEP),
             (ZoomOut, _) => self.zoom(ZOOM_STEP.recip()),
             (ActualSize, _) => self.zoom(self.camera.zoom.recip()),
@@ -98,19 +98,22 @@ impl Builder {
         self.reveal();
     }
 
-    pub(super) fn fit(&mut self) {
-        self.is_fitted = true;
-        if let Some(area) = around(self.workflow().steps.iter()) {
-            self.camera.fit(area);
-        }
+    fn frame(&mut self, framing: Framing) {
+        self.framing = framing;
+        self.reveal();
     }
 
     pub(super) fn reveal(&mut self) {
+        match (self.framing, around(self.workflow().steps.iter())) {
+            // It has not been laid out yet, and comes back here once it is.
+            _ if self.camera.size == Size::ZERO => return,
+            (Framing::Whole, Some(all)) => return self.camera.fit(all),
+            (Framing::Readable, Some(all)) => self.camera.fit_readably(all),
+            _ => {}
+        }
         let selected = self.workflow().steps.iter().filter(|step| self.selection.steps().contains(&step.id));
-        match around(selected) {
-            _ if self.is_fitted => self.fit(),
-            Some(area) => self.camera.reveal(area),
-            None => {}
+        if let Some(area) = around(selected) {
+            self.camera.reveal(area);
         }
     }
 
@@ -133,7 +136,7 @@ impl Builder {
 
     pub(super) fn nudge(&mut self, key: Named) {
         let selection = self.selection.clone();
-        self.is_fitted = false;
+        self.framing = Framing::Free;
         self.edit(Some(Burst::Nudging(selection.clone())), |workflow| {
             edits::shift(workflow, selection.steps(), direction(key) * NUDGE);
             Ok(selection)

@@ -12,8 +12,10 @@ use crate::workflows::kinds;
 
 /// Clear of the rail.
 const INDENT: f32 = 22.0;
-/// From further away a card shows only its name, large enough to read.
-const DETAILED_ZOOM_MIN: f32 = 0.5;
+/// From further away a card leaves out its summary, and its other words stop shrinking.
+const SUMMARY_ZOOM_MIN: f32 = 0.8;
+/// From further still it shows only its name.
+const FOOTNOTE_ZOOM_MIN: f32 = 0.58;
 
 pub fn of<'a, Message: 'a>(
     step: &'a Step,
@@ -27,8 +29,9 @@ pub fn of<'a, Message: 'a>(
     let status = view.map(status);
     let marks = Marks { rail: status.as_ref().map(|(tone, ..)| *tone), has_problem: problem.is_some() };
     let frame = |words| container(words).padding(padding::left(INDENT).right(space::MEDIUM)).center_y(Fill);
-    if zoom < DETAILED_ZOOM_MIN {
-        let name = label::strong(step.title()).size(size::DISPLAY).line_height(1.15);
+    if zoom < FOOTNOTE_ZOOM_MIN {
+        let name =
+            label::strong(step.title()).size((size::CAPTION / zoom).min(size::DISPLAY)).line_height(1.15);
         return (marks, frame(Element::from(name.style(label::toned(Tone::Plain)))).into());
     }
     let (tone, symbol, words) = match (status, problem) {
@@ -37,17 +40,20 @@ pub fn of<'a, Message: 'a>(
         (_, Some(problem)) => (Tone::Warning, Some(Icon::TriangleAlert), problem.flaw.to_string()),
         (None, None) => (Tone::Faint, None, kinds::footnote(step)),
     };
+    let has_summary = zoom >= SUMMARY_ZOOM_MIN;
+    let scale = (SUMMARY_ZOOM_MIN / zoom).max(1.0);
     let heading = row![
-        icon(kinds::symbol(step.kind())).size(size::NOTE).style(label::toned(Tone::Accent)),
-        elided(step.title()).font(font::SEMIBOLD).size(size::NOTE).tone(Tone::Plain),
+        has_summary
+            .then(|| icon(kinds::symbol(step.kind())).size(size::NOTE).style(label::toned(Tone::Accent))),
+        elided(step.title()).font(font::SEMIBOLD).size(size::NOTE * scale).tone(Tone::Plain),
     ];
     let footnote = row![
-        symbol.map(|symbol| icon(symbol).size(size::BODY).style(label::toned(tone))),
-        elided(words).tone(tone),
+        symbol.map(|symbol| icon(symbol).size(size::BODY * scale).style(label::toned(tone))),
+        elided(words).size(size::BODY * scale).tone(tone),
     ];
     let lines = column![
         heading.spacing(space::TIGHT + space::HAIR).align_y(Center),
-        elided(kinds::summary(step)).tone(Tone::Muted),
+        has_summary.then(|| elided(kinds::summary(step)).tone(Tone::Muted)),
         footnote.spacing(space::TIGHT).align_y(Center),
     ];
     (marks, frame(lines.spacing(space::TIGHT).into()).into())

@@ -51,13 +51,22 @@ pub struct Builder {
     progress: Progress,
     selection: Selection,
     camera: Camera,
-    /// Until the user moves the camera, it fits the workflow whenever the canvas changes size.
-    is_fitted: bool,
+    framing: Framing,
     inspector: Inspector,
     menu: Option<Menu>,
     picker: Option<(Question, Picker<Message>)>,
     /// Why the last thing that was asked for did not happen.
     notice: Option<String>,
+}
+
+/// What the camera does when the workflow or the canvas changes size.
+#[derive(Clone, Copy, PartialEq)]
+enum Framing {
+    Readable,
+    /// The user asked to see it all, however small.
+    Whole,
+    /// The user has moved it.
+    Free,
 }
 
 #[derive(PartialEq)]
@@ -100,7 +109,7 @@ impl Builder {
             progress: Progress::default(),
             selection: Selection::NONE,
             camera: Camera::default(),
-            is_fitted: true,
+            framing: Framing::Readable,
             inspector: Inspector::default(),
             menu: None,
             picker: None,
@@ -214,11 +223,13 @@ impl Builder {
 
     fn update_canvas(&mut self, message: canvas::Message) -> Action {
         use canvas::Message::*;
-        self.is_fitted &= !matches!(message, Panned(_) | Zoomed(..) | Moved(..));
+        if matches!(message, Panned(_) | Zoomed(..) | Moved(..) | Add(..)) {
+            self.framing = Framing::Free;
+        }
         match message {
             Resized(size) => {
                 self.camera.size = size;
-                if self.is_fitted { self.fit() } else { self.reveal() }
+                self.reveal();
             }
             Panned(by) => self.camera.offset += by,
             Zoomed(about, factor) => self.camera.zoom_about(about, factor),
@@ -236,10 +247,7 @@ impl Builder {
             Linked(from, to) => {
                 self.edit(None, |workflow| workflow.connect(&from, &to).map(|()| Selection::of(&to)));
             }
-            Add(at, joint) => {
-                self.is_fitted = false;
-                self.open_new_steps(joint, Some(at));
-            }
+            Add(at, joint) => self.open_new_steps(joint, Some(at)),
             Extend(joint) => self.open_new_steps(joint, None),
             Menu(at, selection) => {
                 self.selection = selection;

@@ -4,6 +4,8 @@ use iced::{Point, Rectangle, Size, Transformation, Vector};
 
 const ZOOM_MIN: f32 = 0.05;
 const ZOOM_MAX: f32 = 2.0;
+/// From further away than this, the names of steps are too small to read.
+const READABLE_ZOOM_MIN: f32 = 0.42;
 /// Kept clear at the sides of what is fitted or revealed.
 const MARGIN: f32 = 20.0;
 /// The same above and below, where the canvas's tools float.
@@ -52,7 +54,21 @@ impl Camera {
         self.fit_into(self.room(), area);
     }
 
-    /// The same, on a canvas that has no tools over it.
+    /// Shows as much of `area` as stays readable, from its start. A view that is already at that limit stays put.
+    pub fn fit_readably(&mut self, area: Rectangle) {
+        let (before, room) = (*self, self.room());
+        self.fit(area);
+        if self.zoom >= READABLE_ZOOM_MIN {
+            return;
+        }
+        self.zoom = READABLE_ZOOM_MIN;
+        let area = area * Transformation::scale(self.zoom);
+        let start = (room.center_x() - area.center_x()).max(room.x - area.x);
+        let middle = room.center_y() - area.center_y();
+        self.offset = if before.zoom == self.zoom { before.offset } else { Vector::new(start, middle) };
+    }
+
+    /// Like [`Self::fit`], on a canvas that has no tools over it.
     pub fn fill_with(&mut self, area: Rectangle) {
         self.fit_into(Rectangle::with_size(self.size).shrink(MARGIN), area);
     }
@@ -79,6 +95,17 @@ impl Camera {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_workflow_that_is_too_long_to_read_whole_is_shown_from_its_start() {
+        let mut camera = Camera { size: Size::new(400.0, 300.0), ..Camera::default() };
+        let area = Rectangle::new(Point::new(100.0, 0.0), Size::new(2000.0, 84.0));
+        camera.fit_readably(area);
+        assert_eq!((camera.zoom, (area * camera.transformation()).x.round()), (READABLE_ZOOM_MIN, MARGIN));
+        camera.size.width = 1240.0;
+        camera.fit_readably(area);
+        assert_eq!(camera.zoom, 0.6);
+    }
 
     #[test]
     fn zooming_keeps_what_is_under_the_pointer_even_at_the_limit() {
