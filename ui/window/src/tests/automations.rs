@@ -61,6 +61,9 @@ async fn a_failure_is_announced_and_the_overview_can_pause_it() {
     desk.click("Pause");
     desk.until(|desk| desk.shows("Paused")).await;
     assert!(!desk.engine.automations().await.unwrap().all[0].state.is_active());
+
+    desk.restart().await;
+    desk.until(|desk| desk.shows("Last run failed")).await;
 }
 
 #[tokio::test]

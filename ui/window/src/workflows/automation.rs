@@ -86,6 +86,12 @@ impl Schedules {
     pub fn get(&self, id: WorkflowId) -> Option<&Arc<AutomationView>> {
         self.stored.as_ref()?.get(id)
     }
+
+    pub fn last_run_failed(&self, id: WorkflowId) -> bool {
+        let latest = self.get(id).and_then(|automation| automation.latest(self.now)?.execution());
+        latest
+            .is_some_and(|execution| matches!(execution.phase, Phase::Ended(outcome) if outcome.is_failure()))
+    }
 }
 
 impl Standing {

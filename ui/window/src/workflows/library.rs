@@ -55,7 +55,10 @@ fn entry<'a>(
     });
     let facts = Row::with_children(symbols).push(label::caption(count(workflow.steps.len(), "step")));
     let facts = facts.push(schedules.get(id).map(|automation| automation::status(automation)));
-    let facts = facts.push(stored.latest_run(id).map(|run| standing(run)));
+    // A run's detail goes when Daybook closes, but an automation's history stays.
+    let failed = || label::chip(Tone::Danger, Some(Icon::CircleAlert), "Last run failed");
+    let latest = stored.latest_run(id).map(|run| standing(run));
+    let facts = facts.push(latest.or_else(|| schedules.last_run_failed(id).then(failed)));
     let words = column![
         elided(title(workflow)).font(font::SEMIBOLD).size(size::PROSE).tone(Tone::Plain),
         elided(workflow.goal()).tone(Tone::Muted),
