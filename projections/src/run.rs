@@ -96,11 +96,10 @@ impl RunView {
         self.steps.iter().filter(|step| step.state == StepState::Active).find_map(|step| step.approval)
     }
 
-    /// What the steps at `indexes` hand on, as they produced it. Commands and drafts for an agent feed
-    /// nothing, and neither does an action.
+    /// What the steps at `indexes` hand on, as they produced it.
     pub fn artifacts<'a>(&'a self, indexes: &'a [usize]) -> impl Iterator<Item = (&'a Step, &'a str)> {
         let all = indexes.iter().map(|&index| (&self.shape.steps[index], self.steps[index].output.as_str()));
-        all.filter(|(step, _)| !step.kind().is_gated())
+        all.filter(|(step, _)| step.hands_on())
     }
 
     /// The outputs of the last steps, under their names if there are several.

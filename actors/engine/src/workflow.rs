@@ -61,8 +61,8 @@ impl Engine {
         routes: Vec<&Route>,
         variables: &ProviderVariables,
     ) -> (Availability, Vec<(Route, Resolved)>) {
-        let mut availability =
-            Availability { actions: self.action_targets().await, ..Availability::default() };
+        let actions = self.usable_actions().await.into_iter().map(|action| action.target).collect();
+        let mut availability = Availability { actions, ..Availability::default() };
         let mut models = Vec::new();
         for route in routes {
             match self.resolve_route(route, variables).await {

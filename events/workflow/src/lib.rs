@@ -25,4 +25,6 @@ pub use graph::Workflow;
 pub use preflight::{Availability, Blocked, Control, Flaw, Problem, Report};
 pub use recurrence::{BadRecurrence, Days, Recurrence, TimeOfDay, Zone};
 pub use starter::Starter;
-pub use step::{ActionStep, AiAccess, AiStep, Config, GMAIL_DRAFT, Point, Step, StepId};
+pub use step::{
+    ActionStep, AiAccess, AiStep, Config, GMAIL_DESCRIPTION, GMAIL_DRAFT, GMAIL_LABEL, Point, Step, StepId,
+};

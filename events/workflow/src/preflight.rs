@@ -61,7 +61,7 @@ pub enum Flaw {
     Cycle(String),
     #[error("It is unreachable: no connection leads to it from the Goal.")]
     Unreachable,
-    #[error("No text leads into it: actions, commands and coding agents hand nothing on.")]
+    #[error("No text leads into it: Terminal, Coding agent and Gmail steps hand nothing on.")]
     NoInput,
     #[error("Fill in “{}”.", .0.label())]
     Missing(Field),

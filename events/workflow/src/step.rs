@@ -10,6 +10,8 @@ use crate::{Field, StepKind};
 
 /// The target of the built-in action that creates a Gmail draft.
 pub const GMAIL_DRAFT: &str = "gmail:create-draft";
+pub const GMAIL_LABEL: &str = "Gmail → Create draft";
+pub const GMAIL_DESCRIPTION: &str = "Saves a draft, and never sends it";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Step {
@@ -97,6 +99,30 @@ impl Step {
     /// Its name, or its kind's while it has none.
     pub fn title(&self) -> &str {
         Some(self.name.trim()).filter(|name| !name.is_empty()).unwrap_or(self.kind().label())
+    }
+
+    pub fn is_gmail_draft(&self) -> bool {
+        matches!(&self.config, Config::Action(action) if action.target == GMAIL_DRAFT)
+    }
+
+    /// Whether the steps after it receive its output.
+    pub fn hands_on(&self) -> bool {
+        !matches!(self.kind(), StepKind::Terminal | StepKind::CodingAgent) && !self.is_gmail_draft()
+    }
+
+    /// Names an action that a file gave only by its target. That is no choice, so it permits nothing.
+    pub fn name_action(&mut self, target: &str, label: &str, description: &str) {
+        let Config::Action(action) = &mut self.config else { return };
+        if action.target != target || !action.label.is_empty() {
+            return;
+        }
+        if ["", StepKind::Action.label()].contains(&self.name.trim()) {
+            self.name = label.to_owned();
+        }
+        action.label = label.to_owned();
+        if action.description.is_empty() {
+            action.description = description.to_owned();
+        }
     }
 
     /// Points an Action step at a target. A step that the user has not named takes the action's name.

@@ -118,3 +118,27 @@ async fn stop_ends_an_action_that_loops() {
     assert!(review.unwrap().problem.as_ref().unwrap().starts_with("It was stopped before"));
     assert_eq!(rig.advance_to_end(run).await.outcome(), Some(Outcome::Stopped));
 }
+
+#[tokio::test]
+async fn what_an_action_returns_reaches_the_next_step() {
+    let rig = Rig::new().await;
+    install(&rig, "", "return input + '!'").await;
+    let steps = format!(
+        "[[step]]\nid = 'act'\nkind = 'action'\nafter = ['goal']\ntarget = '{TARGET}'\n\
+         [[step]]\nid = 'save'\nkind = 'write-note'\nafter = ['act']\npath = 'notes/Out.md'"
+    );
+    let (run, id) = rig.reach_gate(rig.gated_run(Mode::StepThrough, "Hello", &steps)).await;
+    rig.engine.accept(id, vec![]).await.unwrap();
+    rig.advance_to_end(run).await;
+    assert!(std::fs::read_to_string(rig.vault.root().join("notes/Out.md")).unwrap().contains("\nHello!\n"));
+}
+
+#[tokio::test]
+async fn an_action_that_a_file_gives_only_by_its_target_is_named_once_it_exists() {
+    let rig = Rig::new().await;
+    let named = async || rig.engine.name_actions((*using(&rig, TARGET).shape).clone()).await;
+    assert_eq!(named().await.steps[1].title(), "Action");
+    install(&rig, "", "").await;
+    let step = named().await.steps.remove(1);
+    assert_eq!((step.title(), step.text(daybook_workflow::Field::Target)), ("Trial → Act", Some(TARGET)));
+}

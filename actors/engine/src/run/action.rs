@@ -7,19 +7,51 @@ use daybook_model::run::{StepFailure, StepOutcome};
 use daybook_model::{ApprovalId, Origin};
 use daybook_plugins::Kind;
 use daybook_projections::StepState;
-use daybook_workflow::{Field, GMAIL_DRAFT};
+use daybook_workflow::{Field, GMAIL_DESCRIPTION, GMAIL_DRAFT, GMAIL_LABEL, Workflow};
 
 use super::step::{Context, Ending};
 use crate::{Engine, Result};
 
+/// An action that a step can use.
+pub(crate) struct Usable {
+    pub target: String,
+    label: String,
+    description: String,
+}
+
 impl Engine {
-    /// The targets that preflight finds available. Gmail can be connected while its approval waits.
-    pub(crate) async fn action_targets(&self) -> Vec<String> {
+    /// Fills in the names of the actions that a file gives only by their targets.
+    pub async fn name_actions(&self, mut workflow: Workflow) -> Workflow {
+        for Usable { target, label, description } in self.usable_actions().await {
+            workflow.steps.iter_mut().for_each(|step| step.name_action(&target, &label, &description));
+        }
+        workflow
+    }
+
+    /// Gmail is always among them, since it can be connected while its approval waits.
+    pub(crate) async fn usable_actions(&self) -> Vec<Usable> {
         let custom = self.overview().settings.custom_actions().into_iter().filter(|action| action.enabled);
+        let custom = custom.map(|action| Usable {
+            target: action.id,
+            label: action.name,
+            description: action.description,
+        });
         // If the plugins cannot be read, their actions are unavailable and the others still run.
         let plugins = self.plugins().await.unwrap_or_default();
-        let of_plugins = plugins.entries(Kind::Action).flat_map(|action| action.targets());
-        custom.map(|action| action.id).chain(of_plugins).chain([GMAIL_DRAFT.to_owned()]).collect()
+        let of_plugins = plugins.entries(Kind::Action).flat_map(|action| {
+            let description = &action.entry.description;
+            action.targets().map(|target| Usable {
+                target,
+                label: action.label(),
+                description: description.clone(),
+            })
+        });
+        let gmail = Usable {
+            target: GMAIL_DRAFT.into(),
+            label: GMAIL_LABEL.into(),
+            description: GMAIL_DESCRIPTION.into(),
+        };
+        custom.chain(of_plugins).chain([gmail]).collect()
     }
 }
 

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use daybook_model::run::{Command, Mode, Outcome, StepFailure, StepKind, StepOutcome, StepReport};
 use daybook_model::{Refusal, Timestamp};
-use daybook_workflow::{Field, GMAIL_DRAFT};
 use futures_util::future::BoxFuture;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
@@ -159,7 +158,7 @@ impl Driver {
         if context.stop.run_until_cancelled(advanced).await.is_none() {
             return Ok(());
         }
-        let is_gmail = |step: &usize| context.step(*step).text(Field::Target) == Some(GMAIL_DRAFT);
+        let is_gmail = |step: &usize| context.step(*step).is_gmail_draft();
         let batch = if is_gmail(&next) { ready.into_iter().filter(is_gmail).collect() } else { vec![next] };
         self.take(vec![batch]).await
     }

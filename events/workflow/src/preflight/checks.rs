@@ -7,7 +7,7 @@ use crate::editing::is_single;
 use crate::graph::ancestors;
 use crate::limits::{FIELD_CHARACTERS_MAX, NAME_CHARACTERS_MAX, STEPS_MAX};
 use crate::starter::STARTER_URL;
-use crate::{ActionStep, Config, Field, GMAIL_DRAFT, Step, StepKind, Workflow, template};
+use crate::{ActionStep, Config, Field, Step, StepKind, Workflow, template};
 
 pub(super) fn all(workflow: &Workflow, availability: &Availability) -> Vec<Problem> {
     let overall = |field, flaw| Problem { step: None, field, flaw };
@@ -70,9 +70,9 @@ fn connections(
         }
         StepKind::Goal => (!step.after.is_empty()).then_some(Flaw::IntoGoal),
         _ if !ancestors[index][goal?] => Some(Flaw::Unreachable),
-        StepKind::WriteNote => {
+        kind if kind == StepKind::WriteNote || step.is_gmail_draft() => {
             let mut before = step.after.iter().filter_map(|id| workflow.step(id));
-            before.all(|before| before.kind().is_gated()).then_some(Flaw::NoInput)
+            before.all(|before| !before.hands_on()).then_some(Flaw::NoInput)
         }
         _ => None,
     }
@@ -87,7 +87,7 @@ fn setting(step: &Step, field: Field, availability: &Availability) -> Option<Fla
     let text = step.text(field).unwrap_or_default().trim();
     let is_required = match field {
         Field::Text | Field::Instructions | Field::Url | Field::Path | Field::Target | Field::Command => true,
-        Field::Recipient | Field::Subject if step.text(Field::Target) != Some(GMAIL_DRAFT) => return None,
+        Field::Recipient | Field::Subject if !step.is_gmail_draft() => return None,
         Field::Recipient | Field::Subject => true,
         _ => false,
     };

@@ -58,6 +58,15 @@ fn a_note_step_that_would_get_no_text_is_found_before_anything_runs() {
 }
 
 #[test]
+fn a_gmail_draft_that_would_have_no_body_is_found_too() {
+    let mut workflow = daily_plan();
+    workflow.steps[1].config = Config::Terminal { command: "date".into() };
+    workflow.steps[2].config = Config::empty(StepKind::Action);
+    workflow.steps[2].choose_action(GMAIL_DRAFT, "", "");
+    assert_eq!(workflow.preflight(&Availability::default()).problems[0].flaw, Flaw::NoInput);
+}
+
+#[test]
 fn final_review_follows_the_leaves() {
     let mut workflow = daily_plan();
     let fetch = workflow.add(StepKind::Fetch, Point::default()).unwrap();

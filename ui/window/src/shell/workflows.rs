@@ -22,6 +22,7 @@ use crate::workspace::Arrival;
 
 /// A run changes with each word that a model streams, and the eye needs far fewer frames.
 const REFRESH_PAUSE: Duration = Duration::from_millis(40);
+const CANVAS_WIDTH_MIN: f32 = 560.0;
 
 /// The tab's ties to the engine.
 #[derive(Default)]
@@ -78,6 +79,13 @@ impl Shell {
         match message {
             Message::Tab(message) => {
                 self.workflows.assistant_route = self.overview.settings.route();
+                // The Assistant gives way to a canvas that would be too narrow to read.
+                if matches!(message, workflows::Message::Open(_) | workflows::Message::Created(..))
+                    && self.workflows_width() < CANVAS_WIDTH_MIN
+                    && !self.right.shows_terminal
+                {
+                    self.saved.panes.assistant.open = false;
+                }
                 let action = self.workflows.update(message);
                 self.act(action)
             }
@@ -101,9 +109,8 @@ impl Shell {
     }
 
     pub(super) fn workflows_view(&self) -> Element<'_, Outer> {
-        let (left, right) = self.saved.panes.widths(self.size.width);
         let context = Context {
-            width: self.size.width - left - right,
+            width: self.workflows_width(),
             inbox: &self.overview.inbox,
             terminals: &self.right.terminals,
         };
@@ -113,6 +120,11 @@ impl Shell {
     pub(super) fn workflows_dialog(&self) -> Option<Element<'_, Outer>> {
         let dialog = self.workflows.dialog().filter(|_| self.page_in_view == Some(Page::Workflows));
         dialog.map(|dialog| dialog.map(to_tab))
+    }
+
+    fn workflows_width(&self) -> f32 {
+        let (left, right) = self.saved.panes.widths(self.size.width);
+        self.size.width - left - right
     }
 
     fn act(&mut self, action: Action) -> Task<Outer> {
@@ -140,7 +152,10 @@ impl Shell {
             Request::Automation(id, request) => {
                 self.after_saving(Outer::Automations(super::automations::Message::Carry(id, request)))
             }
-            Request::Create(workflow) => Task::done(to_tab(Created(engine.new_workflow(), workflow))),
+            Request::Create(workflow) => Task::future(async move {
+                let named = engine.name_actions(Arc::unwrap_or_clone(workflow)).await;
+                to_tab(Created(engine.new_workflow(), named.into()))
+            }),
             Request::Save(id, workflow) => {
                 Task::future(
                     async move { to_tab(Saved(for_user(engine.save_workflow(id, &workflow).await))) },

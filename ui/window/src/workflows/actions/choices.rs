@@ -2,7 +2,7 @@
 
 use daybook_engine::{CustomAction, Invocation, PluginEntry};
 use daybook_look::Icon;
-use daybook_workflow::GMAIL_DRAFT;
+use daybook_workflow::{GMAIL_DESCRIPTION, GMAIL_DRAFT, GMAIL_LABEL};
 
 use super::Purpose;
 use crate::picker::{self, Item};
@@ -68,8 +68,7 @@ pub fn matching(
     };
     let mut items = Vec::new();
     if purpose == Purpose::Choose {
-        let (label, description) =
-            ("Gmail → Create draft".into(), "Saves a draft, and never sends it".into());
+        let (label, description) = (GMAIL_LABEL.into(), GMAIL_DESCRIPTION.into());
         items.push(target("Apps", Icon::Mail, Chosen { target: GMAIL_DRAFT.into(), label, description }));
         items.extend(of_plugins.iter().map(|action| target("Plugins", Icon::Puzzle, action.clone())));
         let enabled = saved.iter().filter(|action| action.enabled);

@@ -1,7 +1,7 @@
 //! One control for each setting, with its problem beneath it.
 
 use daybook_look::{Icon, Tone, button, field, font, icon, label, size, space};
-use daybook_workflow::{AiAccess, Config, Field, Flaw, GMAIL_DRAFT, Report, Step, StepKind, template};
+use daybook_workflow::{AiAccess, Config, Field, Flaw, Report, Step, StepKind, template};
 use iced::widget::{Column, Row, column, row};
 use iced::{Element, Fill};
 
@@ -20,9 +20,7 @@ pub fn settings<'a>(
     let form = Form { inspector, step, report, is_locked };
     let fields = match step.kind() {
         StepKind::Ai => &[Field::Instructions, Field::Route, Field::Role, Field::Outputs, Field::Access],
-        StepKind::Action if step.text(Field::Target) == Some(GMAIL_DRAFT) => {
-            &[Field::Target, Field::Recipient, Field::Subject][..]
-        }
+        StepKind::Action if step.is_gmail_draft() => &[Field::Target, Field::Recipient, Field::Subject][..],
         StepKind::Action => &[Field::Target],
         kind => Field::of(kind),
     };
@@ -61,11 +59,11 @@ impl<'a> Form<'a> {
                 Row::with_children(AiAccess::ALL.map(choice)).spacing(space::TIGHT).wrap().into()
             }
             (Config::Action(action), Field::Target) => {
+                let name = if action.label.is_empty() { &action.target } else { &action.label };
                 let name = match problem {
                     _ if action.target.is_empty() => "Choose an action…".to_owned(),
-                    _ if action.label.is_empty() => action.target.clone(),
-                    Some(_) => format!("{} (unavailable)", action.label),
-                    None => action.label.clone(),
+                    Some(_) => format!("{name} (unavailable)"),
+                    None => name.clone(),
                 };
                 let choose = self.button(name, Message::Ask(Request::ChooseAction));
                 let description =
