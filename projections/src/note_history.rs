@@ -24,6 +24,8 @@ pub struct HistoryEntry {
     /// A workflow's name and step stand in for its prompt.
     pub model: Option<String>,
     pub prompt: Option<String>,
+    /// The name of the plugin that proposed it, which only the engine knows.
+    pub plugin: Option<String>,
     pub reverted: bool,
     position: Position,
 }
@@ -90,7 +92,8 @@ impl HistoryEntry {
     /// Who wrote it and who allowed that, as a sentence.
     pub fn account(&self) -> String {
         let Write { caller, accepted, .. } = self.write;
-        let model = self.model.as_ref().map(|model| format!(" ({model})")).unwrap_or_default();
+        let model =
+            self.model.as_ref().or(self.plugin.as_ref()).map(|name| format!(" ({name})")).unwrap_or_default();
         let allowed = match (caller, accepted.by) {
             (Caller::Revert { .. }, _) => format!("by you, via {}", accepted.channel.label()),
             (_, Who::Schedule) => "on its schedule".to_owned(),
@@ -110,6 +113,7 @@ impl HistoryEntry {
             written,
             model: None,
             prompt: None,
+            plugin: None,
             reverted: false,
             position: event.position,
         }

@@ -15,9 +15,16 @@ use crate::{Engine, Error, Result};
 impl Engine {
     pub async fn note_history(&self, vault: &Vault, path: &NotePath) -> Result<NoteHistory> {
         let (vault, path) = (vault.clone(), path.clone());
+        // The history is worth having without the plugins' names.
+        let plugins = self.plugins().await.unwrap_or_default();
         self.blocking(move |engine| {
             let note = engine.note_id(&vault, &vault.resolve(&path)?);
-            NoteHistory::load(note, |stream| Ok(engine.core.store.read(stream)?.events))
+            let mut history =
+                NoteHistory::load(note, |stream| engine.core.store.read(stream).map(|read| read.events))?;
+            for entry in &mut history.entries {
+                entry.plugin = plugins.name_of(entry.write.caller).map(str::to_owned);
+            }
+            Ok(history)
         })
         .await
     }

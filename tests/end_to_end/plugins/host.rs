@@ -109,6 +109,8 @@ async fn a_write_changes_only_its_own_bytes_and_only_once_it_is_accepted() {
     assert_eq!(rig.plan(), before);
     rig.engine.accept(result.proposals[0], vec![]).await.unwrap();
     assert_eq!(rig.plan(), before.replace("loud", "LOUD\r\nnew"));
+    let history = rig.engine.note_history(&rig.vault, &NotePath::new("Plan.md").unwrap()).await.unwrap();
+    assert!(history.entries[0].account().starts_with("Plugin (Trial), accepted by you"));
 }
 
 #[tokio::test]

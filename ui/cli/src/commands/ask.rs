@@ -136,7 +136,10 @@ fn conclude(transcript: &Transcript, turn: &TurnView, console: &Console) -> Exit
         })));
     }
     for review in pending {
-        console.progress(format!("\n{}", review::describe(review, console.paint)));
+        console.progress(format!(
+            "\n{}",
+            review::describe(review, review.subject.caller.label(), console.paint)
+        ));
         console.progress(match review.status() {
             Status::OutcomeUnknown => format!("Mark it with `daybook resolve {}`.\n", review.id),
             _ => format!("Decide with `daybook approve {0}` or `daybook reject {0}`.\n", review.id),

@@ -117,11 +117,12 @@ pub async fn in_full(engine: &Engine, review: &ReviewView, paint: Paint) -> (Val
     if let (Some(fields), Value::Object(common)) = (json.as_object_mut(), to_json(review)) {
         fields.extend(common);
     }
-    (json, describe(review, paint) + &text)
+    let proposer = engine.plugins().await.unwrap_or_default().proposer(review.subject.caller);
+    (json, describe(review, &proposer, paint) + &text)
 }
 
-pub fn describe(review: &ReviewView, paint: Paint) -> String {
-    let (caller, time) = (review.subject.caller.label(), render::local_time(review.proposed_at));
+pub fn describe(review: &ReviewView, proposer: &str, paint: Paint) -> String {
+    let (caller, time) = (render::line(proposer), render::local_time(review.proposed_at));
     let title = match review.kind() {
         Kind::NoteEdit => render::line(review.path()),
         Kind::Terminal => "Terminal command".into(),

@@ -140,7 +140,7 @@ fn list(workflows: &Workflows, console: &Console) {
 }
 
 async fn import(engine: &Engine, file: &Path, replace: bool, console: &Console) -> anyhow::Result<()> {
-    let (workflow, workflows) = (read(file).await?, engine.workflows().await?);
+    let (workflow, workflows) = (read(engine, file).await?, engine.workflows().await?);
     let name = &workflow.name;
     let id = if workflows.named(name).is_empty() { engine.new_workflow() } else { find(&workflows, name)? };
     match workflows.draft(id).filter(|_| !replace) {
@@ -225,7 +225,7 @@ async fn open(
     let is_file =
         file.is_file() || file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
     if is_file && workflows.named(typed).is_empty() {
-        return Ok((engine.new_workflow(), Arc::new(read(&file).await?)));
+        return Ok((engine.new_workflow(), Arc::new(read(engine, &file).await?)));
     }
     let id = find(&workflows, typed)?;
     let saved =
@@ -233,9 +233,10 @@ async fn open(
     Ok((id, saved.workflow.clone()))
 }
 
-async fn read(path: &Path) -> anyhow::Result<Workflow> {
+async fn read(engine: &Engine, path: &Path) -> anyhow::Result<Workflow> {
     let path = path.to_owned();
-    Ok(tokio::task::spawn_blocking(move || read_workflow_file(&path)).await??)
+    let workflow = tokio::task::spawn_blocking(move || read_workflow_file(&path)).await??;
+    Ok(engine.name_actions(workflow).await)
 }
 
 fn summary(id: WorkflowId, workflow: &Workflow) -> Value {

@@ -46,11 +46,15 @@ pub fn history(automations: &[Arc<AutomationView>], now: Timestamp, console: &Co
     let mut entries: Vec<_> =
         automations.iter().flat_map(|owner| owner.history(now).map(move |entry| (owner, entry))).collect();
     entries.sort_by_key(|(_, entry)| Reverse(entry.time));
+    let width = entries.iter().map(|(owner, _)| owner.name().chars().count()).max().unwrap_or(0);
     let line = |(owner, entry): &(&Arc<AutomationView>, &RunEntry)| {
-        let name =
-            if automations.len() > 1 { format!("{}  ", render::line(owner.name())) } else { String::new() };
+        let name = if automations.len() > 1 {
+            format!("{:<width$}  ", render::line(owner.name()))
+        } else {
+            String::new()
+        };
         let (time, trigger, state) = (render::local_time(entry.time), entry.trigger().1, entry.state().1);
-        format!("{time}  {name}{trigger:<9}  {state:<9}  {}", entry.detail()).trim_end().to_owned() + "\n"
+        format!("{time}  {name}{trigger:<9}  {state:<11}  {}", entry.detail()).trim_end().to_owned() + "\n"
     };
     console.result(
         || entries.iter().map(|(owner, entry)| entry_json(owner.id, entry)).collect(),

@@ -158,9 +158,8 @@ fn standing(review: &ReviewView) -> Option<(Tone, String)> {
 
 fn drafts<'a>(batch: &'a Batch, review: &ReviewView) -> Column<'a, Message> {
     let expires = review.subject.expires().filter(|_| review.status() == Status::Pending);
-    let expires = expires.map(|time| {
-        zoned(time, &jiff::tz::TimeZone::system()).strftime(" Approve by %A at %H:%M.").to_string()
-    });
+    let expires = expires
+        .map(|time| zoned(time, &crate::zone::local()).strftime(" Approve by %A at %H:%M.").to_string());
     let origin = format!(
         "From “{}”. Daybook only saves drafts, and never sends them.{}",
         batch.workflow,

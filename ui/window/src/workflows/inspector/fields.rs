@@ -97,7 +97,7 @@ impl<'a> Form<'a> {
     }
 
     fn path_help(&self, path: &str) -> Element<'a, Message> {
-        let today = template::expand(path, jiff::ZonedDateTime::now().datetime()).ok();
+        let today = template::expand(path, crate::zone::local().to_datetime(jiff::Timestamp::now())).ok();
         let placeholders =
             template::PLACEHOLDERS.map(|(name, _)| self.button(name, Message::Placeholder(name)).into());
         column![
