@@ -1,4 +1,4 @@
-//! Moves the keyboard from one Tab stop to the next, and keeps that one in view.
+//! Moves the keyboard from one Tab stop to the next, and scrolls around the one that has it.
 
 use iced::advanced::widget::operation::focusable::{Count, count};
 use iced::advanced::widget::operation::scrollable::{AbsoluteOffset, Scrollable};
@@ -18,6 +18,11 @@ pub fn next<Message: Send + 'static>() -> Task<Message> {
 
 pub fn previous<Message: Send + 'static>() -> Task<Message> {
     go(|Count { focused, total }| Go::to(focused.filter(|at| *at > 0).unwrap_or(total).saturating_sub(1)))
+}
+
+/// Scrolls the area around the keyboard's stop or, if there is none, the area after it.
+pub fn scroll_pages<Message: Send + 'static>(pages: f32) -> Task<Message> {
+    operate(FindFocus { pages: Some(pages), ..FindFocus::default() })
 }
 
 /// Then scrolls the area around the stop, no further than it takes to show it.
@@ -54,6 +59,8 @@ impl<Output> Operation<Output> for Go {
 /// Areas are known by their place in the order of a walk, so that none needs an ID.
 #[derive(Default)]
 struct FindFocus {
+    /// How far to scroll. Without it, as far as shows the widget.
+    pages: Option<f32>,
     areas_met: usize,
     /// An area announces itself just before its content is walked.
     announced: Option<usize>,
@@ -76,23 +83,27 @@ impl<Output> Operation<Output> for FindFocus {
 
     fn focusable(&mut self, _: Option<&Id>, bounds: Rectangle, state: &mut dyn Focusable) {
         if state.is_focused() {
-            self.found = self.enclosing.map(|area| (area, bounds));
+            let following = self.pages.map(|_| self.areas_met);
+            self.found = self.enclosing.or(following).map(|area| (area, bounds));
         }
     }
 
     fn finish(&self) -> Outcome<Output> {
-        let show = |(area, widget)| Outcome::Chain(Box::new(Show { area, widget, areas_met: 0 }));
-        self.found.map_or(Outcome::None, show)
+        let scroll = |(area, widget)| {
+            Outcome::Chain(Box::new(Scroll { area, widget, pages: self.pages, areas_met: 0 }))
+        };
+        self.found.map_or(Outcome::None, scroll)
     }
 }
 
-struct Show {
+struct Scroll {
     area: usize,
     widget: Rectangle,
+    pages: Option<f32>,
     areas_met: usize,
 }
 
-impl<Output> Operation<Output> for Show {
+impl<Output> Operation<Output> for Scroll {
     fn traverse(&mut self, operate: &mut dyn FnMut(&mut dyn Operation<Output>)) {
         operate(self);
     }
@@ -108,7 +119,10 @@ impl<Output> Operation<Output> for Show {
         if self.areas_met == self.area {
             let top = self.widget.y - content.y;
             let margin = MARGIN.min((bounds.height - self.widget.height) / 2.0).max(0.0);
-            let y = scrolled.y.max(top + self.widget.height + margin - bounds.height).min(top - margin);
+            let y = match self.pages {
+                Some(pages) => scrolled.y + pages * (bounds.height - MARGIN),
+                None => scrolled.y.max(top + self.widget.height + margin - bounds.height).min(top - margin),
+            };
             state.scroll_to(AbsoluteOffset { x: None, y: Some(y) });
         }
         self.areas_met += 1;

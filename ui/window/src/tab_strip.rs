@@ -7,7 +7,7 @@ use iced::{Center, Element, Fill, Theme};
 const TAB_WIDTH_MIN: f32 = 104.0;
 /// In a narrower tab that is not the active one, the title takes the place of the button that closes it.
 const CLOSABLE_WIDTH_MIN: f32 = 130.0;
-const TAB_WIDTH_MAX: f32 = 190.0;
+const TAB_WIDTH_MAX: f32 = 220.0;
 
 pub struct TabLabel<'a, Message> {
     pub title: &'a str,

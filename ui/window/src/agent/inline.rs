@@ -283,7 +283,7 @@ impl Agent {
 fn toolbar<'a>(selected: Rectangle) -> Element<'a, Outer> {
     let assist = Command::from(InAssistant::InlineAssist)
         .icon_button(Icon::Sparkles)
-        .filled()
+        .selected(true)
         .on_press(Outer::Command(InAssistant::InlineAssist));
     widget::pin(opaque(assist)).x(selected.x - size::CONTROL - space::HAIR).y(selected.y - 1.0).into()
 }

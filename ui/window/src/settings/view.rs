@@ -50,7 +50,7 @@ impl Settings {
     /// For the window to show while Settings is out of view.
     pub fn reminder(&self) -> Option<Element<'_, Message>> {
         let section = self.unsaved()?;
-        let words = format!("What you typed in Settings › {} is not saved.", section.title());
+        let words = format!("What you typed in Settings → {} is not saved.", section.title());
         let show = button::secondary("Show").on_press(Message::Command(Command::Settings(section)));
         let discard = button::ghost("Discard").on_press(Message::DiscardTyped);
         Some(surface::banner(Tone::Accent, words, [show.into(), discard.into()]).into())
@@ -88,9 +88,9 @@ impl Settings {
         };
         keys(entries.padding(space::SMALL), When::Focused, |press| {
             let key = match press.plain()? {
-                Named::ArrowLeft => Named::ArrowUp,
-                Named::ArrowRight => Named::ArrowDown,
-                key => key,
+                Named::ArrowLeft | Named::ArrowUp => Named::ArrowUp,
+                Named::ArrowRight | Named::ArrowDown => Named::ArrowDown,
+                _ => return None,
             };
             list::step(key, self.section as usize, Section::ALL.len())
                 .map(|index| Message::Show(Section::ALL[index]))

@@ -189,7 +189,7 @@ impl Shell {
             }
             Obstacle::SettingUnsaved => (
                 "A setting is not saved",
-                format!("What you typed in Settings › {} would be lost.", self.settings.unsaved()?.title()),
+                format!("What you typed in Settings → {} would be lost.", self.settings.unsaved()?.title()),
                 vec![discard, stay.id(dialog::FIRST)],
             ),
             Obstacle::CommandRunning => (

@@ -50,6 +50,7 @@ pub enum Message {
     Signalled,
     FocusNext,
     FocusPrevious,
+    ScrollPages(f32),
     Remember,
 }
 
@@ -84,6 +85,7 @@ impl Shell {
             Message::VaultOpened(Err(problem)) => return self.show_welcome(Some(problem)),
             Message::FocusNext => return focus::next(),
             Message::FocusPrevious => return focus::previous(),
+            Message::ScrollPages(pages) => return focus::scroll_pages(pages),
             Message::Remember => return Task::future(self.remember()).discard(),
             Message::Welcome(message) => {
                 let Screen::Welcome(welcome) = &mut self.screen else { return Task::none() };

@@ -1,4 +1,4 @@
-//! Carries out what Settings › Storage asks for.
+//! Carries out what Settings → Storage asks for.
 
 use std::path::PathBuf;
 

@@ -52,6 +52,8 @@ impl Shell {
         keys(layers, When::Unhandled, move |press| match press.code {
             Code::Named(Named::Tab) if press.modifiers.is_empty() => Some(Message::FocusNext),
             Code::Named(Named::Tab) if press.modifiers == Modifiers::SHIFT => Some(Message::FocusPrevious),
+            Code::Named(Named::PageUp) if press.modifiers.is_empty() => Some(Message::ScrollPages(-1.0)),
+            Code::Named(Named::PageDown) if press.modifiers.is_empty() => Some(Message::ScrollPages(1.0)),
             Code::Named(Named::Escape) if !in_dialog => Some(Message::Command(InWorkspace::FocusNote.into())),
             _ => {
                 let stray = InWorkflows::for_stray(press).map(Command::Workflows);

@@ -55,7 +55,7 @@ async fn a_refused_value_is_neither_saved_nor_dropped_unasked() {
     enter(&mut desk, "me:secret@proxy.invalid");
     desk.until(|desk| desk.shows("never hold a user name or password")).await;
     desk.command(InWorkspace::CloseTab);
-    assert!(desk.shows("Settings › Network is not saved"));
+    assert!(desk.shows("Settings → Network is not saved"));
     desk.send(Message::CloseRequested);
     assert!(desk.shows("A setting is not saved"));
     assert_eq!(desk.engine.overview().settings.routes.proxy, None);

@@ -149,6 +149,8 @@ impl History {
         };
         let handler = |press: Press| match press.plain()? {
             Named::Escape => Some(Message::Close),
+            // These scroll, or a long diff could not be read.
+            Named::PageUp | Named::PageDown => None,
             key => list::step(key, self.open, self.listed().len()).map(Message::Opened),
         };
         keys(content, When::Focused, handler).focusable(ENTRIES, |_| None).into()

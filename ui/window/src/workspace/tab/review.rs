@@ -10,12 +10,16 @@ use daybook_model::edit::{self, NoteEdit};
 use daybook_notes::NotePath;
 use daybook_notes::open_note::{File, Saving};
 use daybook_projections::ReviewView;
-use iced::widget::{column, container, row};
-use iced::{Center, Element, Fill};
+use iced::widget::{column, container, responsive, row};
+use iced::{Center, Element, Fill, Right, Shrink};
 
 use super::{Message, Notice, Tab};
 use crate::command::{Command, InWorkspace};
 use crate::workspace::reviews::{awaits_review, path_of};
+
+const GAP: f32 = space::TIGHT + space::HAIR;
+/// In a narrower bar the buttons go below the words.
+const ONE_ROW_WIDTH_MIN: f32 = 370.0;
 
 pub struct Review {
     view: Arc<ReviewView>,
@@ -169,38 +173,43 @@ impl Tab {
                 .as_ref()
                 .map(|problem| remark(Tone::Danger, format!("Nothing was written. {problem}"))),
         ];
+        let proposer = plugins.unwrap_or(&Plugins::default()).proposer(view.subject.caller);
+        let main = responsive(move |room| {
+            let words = column![
+                label::strong(summary.clone()),
+                elided(proposer.clone()).size(size::CAPTION).tone(Tone::Muted),
+            ];
+            let words = row![icon(Icon::Sparkles).style(label::toned(Tone::Accent)), words.width(Fill)];
+            let words = words.spacing(GAP).align_y(Center);
+            let buttons = self.review_buttons(review, is_stale);
+            if room.width >= ONE_ROW_WIDTH_MIN {
+                row![words, buttons].align_y(Center).into()
+            } else {
+                column![words, buttons].spacing(GAP).align_x(Right).into()
+            }
+        });
+        let content = column![main.height(Shrink)].extend(remarks.into_iter().flatten());
+        let bar = container(content.spacing(space::TIGHT))
+            .padding([space::SMALL, space::MEDIUM])
+            .style(|theme| surface::page(theme).background(palette(theme).tint(Tone::Accent)));
+        Some(column![surface::divider(), bar].into())
+    }
+
+    fn review_buttons(&self, review: &Review, is_stale: bool) -> Element<'_, Message> {
         let press = |button, command: InWorkspace, enabled: bool| {
             Command::from(command).hint(button).on_press_maybe(enabled.then_some(Message::Command(command)))
         };
         let proceed = if review.held && !is_stale {
             press(button::primary("Review"), InWorkspace::NextReview, true)
         } else {
-            let verb = if view.problem.is_some() { "Retry" } else { "Accept" };
+            let verb = if review.view.problem.is_some() { "Retry" } else { "Accept" };
             press(button::primary(verb).icon(Icon::Check), InWorkspace::Accept, self.can_accept())
         };
-        let words = column![
-            label::strong(summary),
-            elided(plugins.unwrap_or(&Plugins::default()).proposer(view.subject.caller))
-                .size(size::CAPTION)
-                .tone(Tone::Muted),
-        ];
-        let main = row![
-            icon(Icon::Sparkles).style(label::toned(Tone::Accent)),
-            words.width(Fill),
-            review.can_be_asked_again().then(|| press(
-                button::ghost("Retry"),
-                InWorkspace::RetryEdit,
-                self.can_retry()
-            )),
-            press(button::secondary("Reject"), InWorkspace::Reject, self.can_reject()),
-            proceed,
-        ];
-        let content = column![main.spacing(space::TIGHT + space::HAIR).align_y(Center)]
-            .extend(remarks.into_iter().flatten());
-        let bar = container(content.spacing(space::TIGHT))
-            .padding([space::SMALL, space::MEDIUM])
-            .style(|theme| surface::page(theme).background(palette(theme).tint(Tone::Accent)));
-        Some(column![surface::divider(), bar].into())
+        let again = review
+            .can_be_asked_again()
+            .then(|| press(button::ghost("Retry"), InWorkspace::RetryEdit, self.can_retry()));
+        let reject = press(button::secondary("Reject"), InWorkspace::Reject, self.can_reject());
+        row![again, reject, proceed].spacing(GAP).into()
     }
 
     fn summary(&self, view: &ReviewView, edit: &NoteEdit) -> String {
