@@ -12,6 +12,8 @@ use crate::catalog::take_below;
 use crate::{NotePath, Vault};
 
 const GRAM_BYTES: usize = 4;
+/// Judging a note by its signature and title is so quick that a thread needs this many to be worth waking.
+const SIFTED_NOTES: usize = 2048;
 
 #[derive(Default)]
 pub struct Index(BTreeMap<String, Entry>);
@@ -44,14 +46,15 @@ impl Index {
         &self,
         query: &Query,
         limit: usize,
-        is_wanted: impl Fn(&NotePath) -> bool,
+        is_wanted: impl Fn(&NotePath) -> bool + Sync,
     ) -> Vec<Ranked> {
         let grams: Vec<_> = query.terms.iter().flat_map(|term| grams(term.needle())).collect();
-        let mut candidates: Vec<_> = (self.0.values())
+        let entries: Vec<_> = self.0.values().collect();
+        let mut candidates: Vec<_> = (entries.into_par_iter().with_min_len(SIFTED_NOTES))
             .filter(|entry| entry.signature.has_all(&grams) && is_wanted(&entry.path))
             .map(|entry| (query.score_at_most(&entry.folded), entry))
             .collect();
-        candidates.sort_unstable_by(|one, other| other.0.total_cmp(&one.0));
+        candidates.par_sort_unstable_by(|one, other| other.0.total_cmp(&one.0));
 
         let mut best: Vec<Ranked> = Vec::new();
         let (mut rest, mut batch_size) = (&candidates[..], BATCH_NOTES);

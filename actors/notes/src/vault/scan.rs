@@ -3,9 +3,14 @@
 //! Symlinks are left out: one that stays in the vault leads to something listed under its own path,
 //! and any other cannot be opened.
 
+use rayon::prelude::*;
+
 use super::leftover;
 use crate::path::{is_note_name, join};
 use crate::{FolderPath, NotePath, Vault};
+
+/// Fewer folders than this are not worth handing to another thread.
+const BATCH_FOLDERS: usize = 4;
 
 #[derive(Default)]
 pub struct Scan {
@@ -25,15 +30,21 @@ impl Vault {
             scan.add(path, metadata.file_type());
         }
         let mut next = 0;
-        while let Some(folder) = scan.folders.get(next).cloned() {
-            next += 1;
-            self.scan_folder(folder.as_str(), &mut scan);
+        while next < scan.folders.len() {
+            let level = scan.folders[next..].par_iter().with_min_len(BATCH_FOLDERS);
+            let found: Vec<_> = level.map(|folder| self.scan_folder(folder.as_str())).collect();
+            next = scan.folders.len();
+            for Scan { folders, notes } in found {
+                scan.folders.extend(folders);
+                scan.notes.extend(notes);
+            }
         }
         scan
     }
 
-    fn scan_folder(&self, folder: &str, scan: &mut Scan) {
-        let Ok(directory) = self.open_folder(folder) else { return };
+    fn scan_folder(&self, folder: &str) -> Scan {
+        let mut scan = Scan::default();
+        let Ok(directory) = self.open_folder(folder) else { return scan };
         let mut leftovers = Vec::new();
         for entry in directory.entries().into_iter().flatten().flatten() {
             let Ok(name) = entry.file_name().into_string() else { continue };
@@ -53,6 +64,7 @@ impl Vault {
             let kept = leftover::sweep(&directory, &name);
             scan.notes.extend(kept.and_then(|name| NotePath::new(&join(folder, &name)).ok()));
         }
+        scan
     }
 }
 
