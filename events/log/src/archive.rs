@@ -63,7 +63,8 @@ pub fn save<T, E: From<io::Error>>(
         return Err(io::Error::from(io::ErrorKind::AlreadyExists).into());
     }
     let path = std::path::absolute(path)?;
-    let folder = path.parent().ok_or(io::Error::from(io::ErrorKind::InvalidFilename))?;
+    let folder = path.parent().filter(|folder| folder.is_dir());
+    let folder = folder.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "there is no such folder"))?;
     // Its own errors would name the draft, which the user never asked for.
     let draft = tempfile::Builder::new().prefix(".daybook-").tempfile_in(folder);
     let draft = draft.map_err(|error| io::Error::from(error.kind()))?;

@@ -41,7 +41,7 @@ impl Engine {
         self.looking_for_damage(move |engine| {
             let saved = archive::save(&file, replace, |draft| engine.core.store.log.back_up(draft, is_gmail));
             let (manifest, bytes) = saved.map_err(|error| match error {
-                daybook_log::Error::Io(cause) => unwritten(&file, cause.kind()),
+                daybook_log::Error::Io(cause) => unwritten(&file, &cause),
                 error => error.into(),
             })?;
             Ok(Backup { file, bytes, made: Timestamp(manifest.made), head: manifest.head })
@@ -85,10 +85,10 @@ fn open(file: &Path) -> Result<(Backup, backup::Backup)> {
     Ok((Backup { file: file.to_owned(), bytes: archive.bytes, made, head }, archive))
 }
 
-fn unwritten(file: &Path, cause: io::ErrorKind) -> Error {
-    Error::Input(match cause {
+fn unwritten(file: &Path, cause: &io::Error) -> Error {
+    Error::Input(match cause.kind() {
         io::ErrorKind::AlreadyExists => format!("{} exists. Choose another name.", file.display()),
-        cause => format!("{} could not be written: {cause}.", file.display()),
+        _ => format!("{} could not be written: {cause}.", file.display()),
     })
 }
 
