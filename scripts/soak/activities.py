@@ -14,6 +14,7 @@ from soak.desk import NOTE_COUNT, Desk
 
 IMAGE_WIDTH, IMAGE_HEIGHT = 1600, 1200
 ROUNDS_PER_THREAD = 4
+LONG_PROMPTS, LONG_PROMPT_WORDS = 24, 10_000
 DIGEST = """
 name = "Digest"
 step = [
@@ -35,6 +36,9 @@ step = [
 
 def prepare(desk: Desk) -> None:
     write_image(desk.home / "picture.png")
+    # sled starts seven threads for good when the log first passes 1 MiB, which must not look like growth.
+    for _ in range(LONG_PROMPTS):
+        desk.daybook("ask", "--vault", ".", "--with", "anthropic", "word " * LONG_PROMPT_WORDS)
     desk.daybook("agent", "add", "claude-code", "--yes")
     for example in ("open-tasks", "table-of-contents"):
         desk.daybook("plugin", "install", "--example", example, "--yes")
