@@ -1,6 +1,6 @@
 //! Starting an external agent's process.
 
-use std::future::{pending, ready};
+use std::future::ready;
 use std::time::Duration;
 
 use daybook_connectors::agent::{self, Adapter, Launcher, Node, Prepared, Running};
@@ -144,7 +144,7 @@ impl AgentProcess for Running {
             if timeout(EXIT_WAIT, self.process().exited()).await.is_ok() {
                 return Some(self.fault().await);
             }
-            self.process().end(pending()).await;
+            Running::end(&self).await;
             None
         })
     }

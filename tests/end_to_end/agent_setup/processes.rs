@@ -22,9 +22,12 @@ fn grandchild(node: &ScriptedNode) -> String {
     wait_for(|| node.lines("prompts").pop().and(node.lines("grandchild.pid").pop()))
 }
 
-async fn stuck() -> (Bench, String) {
+/// What the grandchild is started with: in the agent's process group, or in one of its own.
+const STARTERS: &[&str] = if cfg!(target_os = "linux") { &["", "setsid"] } else { &[""] };
+
+async fn stuck(starter: &str) -> (Bench, String) {
     let bench = Bench::new(&[]).await;
-    bench.node.set("stubborn", "");
+    bench.node.set("stubborn", starter);
     bench.rig.engine.send(Ask { route: "claude-code".parse().ok(), ..bench.rig.ask("Hello") }).await.unwrap();
     let grandchild = grandchild(&bench.node);
     (bench, grandchild)
@@ -32,25 +35,31 @@ async fn stuck() -> (Bench, String) {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_grandchild_is_gone_after_force_stop() {
-    let (Bench { rig, .. }, grandchild) = &stuck().await;
-    rig.engine.stop(rig.conversation).await.unwrap();
-    rig.engine.force_stop(rig.conversation).await.unwrap();
-    wait_until_gone(grandchild);
+    for starter in STARTERS {
+        let (Bench { rig, .. }, grandchild) = &stuck(starter).await;
+        rig.engine.stop(rig.conversation).await.unwrap();
+        rig.engine.force_stop(rig.conversation).await.unwrap();
+        wait_until_gone(grandchild);
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_grandchild_is_gone_after_close() {
-    let (bench, grandchild) = stuck().await;
-    bench.rig.engine.close().await;
-    wait_until_gone(&grandchild);
+    for starter in STARTERS {
+        let (bench, grandchild) = stuck(starter).await;
+        bench.rig.engine.close().await;
+        wait_until_gone(&grandchild);
+    }
 }
 
 #[test]
 fn a_grandchild_is_gone_once_daybook_is_killed() {
-    let machine = Machine::new();
-    machine.node.set("stubborn", "");
-    let asking = Running::start(&mut machine.asking());
-    let grandchild = grandchild(&machine.node);
-    asking.kill();
-    wait_until_gone(&grandchild);
+    for starter in STARTERS {
+        let machine = Machine::new();
+        machine.node.set("stubborn", starter);
+        let asking = Running::start(&mut machine.asking());
+        let grandchild = grandchild(&machine.node);
+        asking.kill();
+        wait_until_gone(&grandchild);
+    }
 }

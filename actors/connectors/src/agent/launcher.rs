@@ -219,6 +219,12 @@ impl Running {
         &self.tree.process
     }
 
+    /// Kills the commands that it is running, and gives it a moment to save its session.
+    pub async fn end(&self) {
+        self.process().kill_groups_below().await;
+        self.process().end(std::future::pending()).await;
+    }
+
     /// Waits until it has exited, and says why it did.
     pub async fn fault(&self) -> SetupError {
         let exit = self.process().exited().await;

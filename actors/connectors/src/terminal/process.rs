@@ -4,7 +4,10 @@ use std::process::ExitStatus;
 use std::time::Duration;
 
 use tokio::sync::watch;
+use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
+
+use super::watchdog::Watchdog;
 
 /// How long a program has to tidy up, and then how long the system has to kill it.
 const GRACE: Duration = Duration::from_secs(2);
@@ -62,6 +65,14 @@ impl Process {
             _ = timeout(GRACE, hurry) => group::kill(self.id),
         }
         timeout(GRACE, self.exited()).await.is_ok()
+    }
+
+    /// Kills the process groups that its descendants lead. Once it has ended, nothing would lead to them.
+    pub(crate) async fn kill_groups_below(&self) {
+        let id = self.id;
+        if self.exit().is_none() {
+            let _ = spawn_blocking(move || Watchdog::start().map(|watchdog| watchdog.kill_below(id))).await;
+        }
     }
 
     pub(crate) fn kill(&self) {

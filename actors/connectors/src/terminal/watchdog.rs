@@ -11,11 +11,10 @@ mod unix {
     use std::os::unix::process::CommandExt;
     use std::process::{Child, Command, Stdio};
 
-    /// The first line names the group, and a second one spares it. The input ends when Daybook does.
-    const SCRIPT: &str = r#"read -r group && ! read -r spared && kill -s KILL -- "-$group""#;
+    const SCRIPT: &str = include_str!("watchdog.sh");
 
-    /// A small shell that kills the group once this is dropped or Daybook dies. It acts at that very moment,
-    /// so no process ID is kept until somebody else could have it.
+    /// A small shell that kills the group, and those that its descendants lead, once this is dropped or Daybook
+    /// dies. It acts at that very moment, so no process ID is kept until somebody else could have it.
     pub(crate) struct Watchdog(Child);
 
     impl Watchdog {
@@ -33,7 +32,12 @@ mod unix {
 
         /// Leaves what is still in the group running.
         pub fn dismiss(mut self) {
-            self.tell("\n");
+            self.tell("spare\n");
+        }
+
+        /// Kills only the groups that descendants lead, and waits for that.
+        pub fn kill_below(mut self, group: u32) {
+            self.tell(&format!("{group}\nbelow\n"));
         }
 
         fn tell(&mut self, line: &str) {
@@ -64,5 +68,7 @@ mod windows {
         pub fn watch(&mut self, _group: u32) {}
 
         pub fn dismiss(self) {}
+
+        pub fn kill_below(self, _group: u32) {}
     }
 }

@@ -14,7 +14,8 @@ if [ "$1" = --cli ]; then
 fi
 [ -e "$here/agent-fails" ] && cat "$here/agent-fails" >&2 && exit 1
 if [ -e "$here/stubborn" ]; then
-    sh -c 'trap "" HUP INT TERM; echo $$ >"$0"; exec sleep 600' "$here/grandchild.pid" >/dev/null 2>&1 &
+    # The file may name a program to start it with.
+    $(cat "$here/stubborn") sh -c 'trap "" HUP INT TERM; echo $$ >"$0"; exec sleep 600' "$here/grandchild.pid" >/dev/null 2>&1 &
 fi
 
 send() { printf '{"jsonrpc":"2.0",%s}\n' "$1"; }
