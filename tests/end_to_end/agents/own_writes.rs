@@ -77,10 +77,22 @@ async fn what_the_user_writes_beside_a_rejected_call_is_not_laid_to_the_agent() 
 }
 
 #[tokio::test]
-async fn a_request_to_overwrite_a_note_shows_what_would_be_lost() {
-    let rig = AgentRig::new().await;
-    let prompt = rig.prompt("Go.").await;
-    let _asked = prompt.ask(edit("1", &rig.path("Plan.md"), None, "Hello\n"));
-    let request = rig.review().await.permission.clone().unwrap();
-    assert_eq!(request.call.diffs[0].before.as_deref(), Some(PLAN));
+async fn a_request_shows_all_that_would_change_in_the_note() {
+    const NOTE: &str = "One day, one night.\n";
+    let cases = [
+        (None, false, (NOTE, "x")),
+        (Some("day"), false, (NOTE, "One x, one night.\n")),
+        (Some("ne"), true, (NOTE, "Ox day, ox night.\n")),
+        (Some("ne"), false, ("ne", "x")),
+    ];
+    for (before, replace_all, shown) in cases {
+        let rig = AgentRig::new().await;
+        rig.write("Plan.md", NOTE);
+        let mut call = edit("1", &rig.path("Plan.md"), before, "x");
+        call["rawInput"] = json!({ "replace_all": replace_all });
+        let prompt = rig.prompt("Go.").await;
+        let _asked = prompt.ask(call);
+        let diff = rig.review().await.permission.as_ref().unwrap().call.diffs[0].clone();
+        assert_eq!((diff.before.unwrap().as_str(), diff.after.as_str()), shown);
+    }
 }

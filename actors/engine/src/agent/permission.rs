@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use daybook_backends::acp::Verdict;
-use daybook_model::agent::{FileDiff, Permission};
+use daybook_markdown::NOTE_BYTES_MAX;
+use daybook_model::agent::{OwnCall, Permission};
 use daybook_model::approval::{Approval, Command, Lapse, Status, Target};
 use daybook_model::{Content, Origin, Who};
 use daybook_notes::Vault;
 use daybook_notes::tools::Access;
+use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use crate::approval::Proposed;
@@ -27,7 +29,7 @@ impl Engine {
     ) -> Result<Verdict> {
         let (within, access) = (vault.clone(), self.with_hidden_folders(&access));
         let examined = self.blocking(move |_| {
-            show_what_is_overwritten(&mut permission, &within);
+            show_in_its_note(&mut permission.call, &within);
             Ok((only_reads_notes(&permission, &within, &access), permission))
         });
         let (reads_notes, permission) = examined.await?;
@@ -65,11 +67,22 @@ impl Engine {
     }
 }
 
-/// Claude Code describes a write over a whole note as if the note were new.
-fn show_what_is_overwritten(permission: &mut Permission, vault: &Vault) {
-    if let [diff @ FileDiff { before: None, .. }] = &mut permission.call.diffs[..] {
-        diff.before = vault.locate(&diff.path).and_then(|path| vault.read(&path)).ok().map(|note| note.text);
+/// Claude Code describes a write over a whole note as if the note were new, and a replacement by its words
+/// alone, however often they occur.
+fn show_in_its_note(call: &mut OwnCall, vault: &Vault) {
+    let [diff] = &mut call.diffs[..] else { return };
+    let Ok(note) = vault.locate(&diff.path).and_then(|path| vault.read(&path)) else { return };
+    if let Some(old) = &diff.before {
+        let replaces_all =
+            serde_json::from_str::<Value>(&call.input).is_ok_and(|input| input["replace_all"] == true);
+        let places = note.text.matches(old).count();
+        let is_placed = !old.is_empty() && (places == 1 || places > 1 && replaces_all);
+        if !is_placed || places * diff.after.len() > NOTE_BYTES_MAX {
+            return;
+        }
+        diff.after = note.text.replace(old, &diff.after);
     }
+    diff.before = Some(note.text);
 }
 
 /// A search or a listing could reach a hidden folder, so only the reading of named notes counts.

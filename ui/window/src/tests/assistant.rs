@@ -267,6 +267,18 @@ async fn retrying_an_edit_from_another_conversation_opens_that_one() {
 }
 
 #[tokio::test]
+async fn stop_between_turns_types_nothing() {
+    let mut desk = at_the_composer().await;
+    let mut stop = simulator::press_key(Key::Character(".".into()), Some(".".into()));
+    if let Event::Keyboard(iced::keyboard::Event::KeyPressed { modifiers, .. }) = &mut stop {
+        *modifiers = Modifiers::COMMAND;
+    }
+    desk.deliver(&[stop], mouse::Cursor::Unavailable);
+    converse(&mut desk, "Hello", "Heard.").await;
+    assert!(last_prompt(&desk).ends_with("Hello") && !last_prompt(&desk).ends_with(".Hello"));
+}
+
+#[tokio::test]
 async fn a_search_match_is_not_offered_as_a_selection() {
     let mut desk = at_the_composer().await;
     desk.command(crate::command::InWorkspace::Search);

@@ -29,6 +29,8 @@ pub fn binding(press: KeyPress) -> Option<Binding<Message>> {
     let around = |message| Binding::Custom(Message::Images(message));
     Some(match Binding::from_key_press(press)? {
         Binding::Paste => Binding::Sequence(vec![around(PasteBegan), Binding::Paste, around(PasteEnded)]),
+        // A shortcut with nothing to do, such as Stop between turns, types nothing.
+        Binding::Insert(_) if held.command() && !held.alt() => return None,
         binding => binding,
     })
 }

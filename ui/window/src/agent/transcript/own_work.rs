@@ -20,8 +20,12 @@ impl Changes {
     /// A file inside the folder `root` is named from there.
     pub fn of(call: &OwnCall, root: Option<&str>) -> Self {
         let files = call.diffs.iter().map(|file| {
-            let (before, after) =
-                (revealing(file.before.as_deref().unwrap_or_default()), revealing(&file.after));
+            let mut sides = [file.before.as_deref().unwrap_or_default(), &file.after].map(revealing);
+            // An excerpt comes without its last line ending, which is no part of the change.
+            if !sides.iter().any(|side| side.ends_with('\n')) {
+                sides.iter_mut().filter(|side| !side.is_empty()).for_each(|side| side.push('\n'));
+            }
+            let [before, after] = sides;
             let inside = root.and_then(|root| Path::new(&file.path).strip_prefix(root).ok()?.to_str());
             (spell_out(inside.unwrap_or(&file.path)), Diff::between(&before, &after))
         });
