@@ -8,7 +8,7 @@ use parking_lot::{Mutex, RwLock};
 use uuid::Uuid;
 
 use crate::cipher::{Access, Key};
-use crate::storage::{EXPIRING_KEYS, KEYS, Storage, if_found};
+use crate::storage::{EXPIRING_KEYS, KEYS, Storage};
 use crate::{Content, Scope, codec};
 
 const CACHED_KEYS_MAX: usize = 4096;
@@ -17,11 +17,6 @@ pub(crate) const HASH_KEY: &str = "keys/hash";
 const EXPIRED_THROUGH: &str = "keys/expired-through";
 /// Where that cannot be written, an empty file among the expiring keys has this and the time for its name.
 const EXPIRED_MARK: &str = "through-";
-/// Holds the time at which the clock was first found far ahead.
-const LEAPT_AT: &str = "keys/leapt-at";
-/// A key that is this far overdue means a long absence or a wrong clock. Nothing tells which but time, so such
-/// a clock has to stay ahead for as long again before it destroys anything.
-pub(crate) const LEAP_MS: u64 = 7 * 24 * 60 * 60 * 1000;
 
 /// A profile's keys. Whether a scope is erased is for the log to say, and callers ask it first.
 pub(crate) struct Keys {
@@ -29,7 +24,6 @@ pub(crate) struct Keys {
     /// Only keys that are durable.
     cached: RwLock<HashMap<Scope, Key>>,
     expiring: Mutex<BTreeSet<(u64, Uuid)>>,
-    leapt_at: Mutex<Option<u64>>,
     /// Held while a key is loaded, made or destroyed, so that a destroyed one cannot come back.
     files: Mutex<()>,
 }
@@ -38,14 +32,7 @@ impl Keys {
     pub fn open(storage: Arc<dyn Storage>) -> io::Result<Self> {
         let scopes = list(&*storage, EXPIRING_KEYS)?;
         let expiring = scopes.into_iter().filter_map(|scope| Some((scope.expires?, scope.id))).collect();
-        let leapt_at = Mutex::new(storage.get(LEAPT_AT)?.and_then(|bytes| codec::decode(&bytes).ok()));
-        Ok(Self {
-            storage,
-            cached: RwLock::default(),
-            expiring: Mutex::new(expiring),
-            leapt_at,
-            files: Mutex::new(()),
-        })
+        Ok(Self { storage, cached: RwLock::default(), expiring: Mutex::new(expiring), files: Mutex::new(()) })
     }
 
     pub fn cached(&self, scope: Scope) -> Option<Key> {
@@ -91,13 +78,9 @@ impl Keys {
         self.destroy(&scopes)
     }
 
-    /// Destroys the keys whose time has come. Until then [`Self::access`] already refuses them.
+    /// Destroys the keys whose time has come.
     pub fn expire(&self, now: u64) -> io::Result<()> {
         let due: Vec<_> = self.expiring.lock().range(..=(now, Uuid::max())).map(expiring_scope).collect();
-        let is_leap = due.first().is_some_and(|oldest| oldest.has_expired(now.saturating_sub(LEAP_MS)));
-        if !self.believes(now, is_leap)? {
-            return Ok(());
-        }
         let Some(latest) = due.last().and_then(|scope| scope.expires) else { return Ok(()) };
         let _files = self.files.lock();
         // A full disk must not keep a key alive, so a failure to note the time is reported last.
@@ -111,11 +94,6 @@ impl Keys {
         self.destroy(&due).and(noted)
     }
 
-    /// Whether the key of an expiring scope is yet to be destroyed.
-    pub fn still_has(&self, scope: Scope) -> bool {
-        scope.expires.is_some_and(|expires| self.expiring.lock().contains(&(expires, scope.id)))
-    }
-
     /// The scopes that have a key file.
     pub fn held(&self) -> io::Result<BTreeSet<Scope>> {
         Ok(list(&*self.storage, KEYS)?.into_iter().chain(list(&*self.storage, EXPIRING_KEYS)?).collect())
@@ -125,24 +103,6 @@ impl Keys {
     pub fn is_gone(&self, scope: Scope) -> io::Result<bool> {
         let bytes = self.storage.get(&path(scope))?;
         Ok(bytes.is_none_or(|bytes| !bytes.is_empty() && bytes.iter().all(|&byte| byte == 0)))
-    }
-
-    fn believes(&self, now: u64, is_leap: bool) -> io::Result<bool> {
-        let mut leapt_at = self.leapt_at.lock();
-        match (is_leap, *leapt_at) {
-            (false, None) => Ok(true),
-            (false, Some(_)) => {
-                if_found(self.storage.remove(LEAPT_AT))?;
-                *leapt_at = None;
-                self.storage.sync_folder(KEYS).map(|()| true)
-            }
-            (true, Some(since)) if since <= now => Ok(now - since >= LEAP_MS),
-            (true, _) => {
-                self.storage.replace(KEYS, LEAPT_AT, &codec::encode(&now))?;
-                *leapt_at = Some(now);
-                Ok(false)
-            }
-        }
     }
 
     /// One key that cannot be removed does not spare the others.

@@ -87,7 +87,7 @@ async fn unasked_it_runs_once_a_week_across_restarts() {
 }
 
 #[tokio::test]
-async fn a_clock_that_jumps_years_ahead_and_back_loses_no_history_and_stops_no_edit() {
+async fn a_clock_that_jumps_years_ahead_and_back_removes_no_event_and_stops_no_edit() {
     let rig = Rig::new().await;
     let today = rig.engine.now();
     let edit = async || {
@@ -102,11 +102,11 @@ async fn a_clock_that_jumps_years_ahead_and_back_loses_no_history_and_stops_no_e
     rig.advance(3000 * DAY);
     rig.transcript().await;
     rig.engine.storage_usage().await.unwrap();
-    assert_eq!(rig.engine.compact_if_due().await.unwrap().unwrap().events, 0);
     rig.set_clock(today);
     edit().await;
-    let history = rig.engine.note_history(&rig.vault, &NotePath::new("Plan.md").unwrap()).await.unwrap();
-    assert_eq!(history.entries.len(), 2);
+
+    rig.advance(3000 * DAY);
+    assert_eq!(rig.engine.compact_if_due().await.unwrap().unwrap().events, 0);
 }
 
 #[tokio::test]

@@ -139,7 +139,6 @@ struct Compactor<'a> {
 impl<'a> Compactor<'a> {
     fn new(shared: &'a Arc<Shared>, plan: &'a Plan) -> Result<Self, Error> {
         shared.check_not_closing()?;
-        shared.forget();
         let mut tombstones = HashMap::new();
         for &stream in &plan.streams {
             let (entry, unfinished) = shared.consult(None, |state| {
@@ -192,13 +191,8 @@ impl Editor for Compactor<'_> {
             Some(&is_gone) => is_gone,
             None => {
                 // Content whose key is missing stays, since the key may yet be put back.
-                let is_gone = match self.shared.key_for_reading(scope)? {
-                    Err(Content::Erased) => true,
-                    // The clock may be wrong.
-                    Err(Content::Expired) => !self.shared.keys.still_has(scope),
-                    Ok(_) | Err(_) => false,
-                };
-                *self.gone.entry(scope).or_insert(is_gone)
+                let access = self.shared.key_for_reading(scope)?;
+                *self.gone.entry(scope).or_insert(matches!(access, Err(Content::Erased | Content::Expired)))
             }
         };
         let goes = is_gone || self.plan.contents.contains(&position);

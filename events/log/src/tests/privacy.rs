@@ -152,22 +152,6 @@ fn a_scope_that_a_wrong_clock_expired_takes_content_again_once_the_clock_is_righ
 }
 
 #[test]
-fn a_clock_that_leaps_hides_content_at_once_and_destroys_it_only_if_it_stays_ahead() {
-    let (memory, clock) = (Memory::new(), TestClock::default());
-    append(&open(&memory, clock.options()), &say_in(EXPIRING, 1, 0, "secret")).unwrap();
-    let read_at = |now| {
-        clock.set(now);
-        let log = open(&memory, clock.options());
-        log.compact(&crate::Plan::default()).unwrap();
-        story(&log, 1)
-    };
-    let weeks = |weeks| weeks * keys::LEAP_MS;
-    assert_eq!([weeks(20), 1, weeks(30), 1].map(read_at), ["<expired>", "secret", "<expired>", "secret"]);
-    assert_eq!([weeks(20), weeks(21), 1].map(read_at), ["<expired>"; 3]);
-    assert!(!memory.files().contains_key(&keys::path(EXPIRING)));
-}
-
-#[test]
 fn a_prepared_scope_leaves_its_first_commit_one_write_and_one_sync() {
     let memory = Memory::new();
     let log = open(&memory, plain());

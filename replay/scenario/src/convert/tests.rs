@@ -62,9 +62,7 @@ fn the_log_of_every_shipped_scenario_comes_back_event_for_event() {
 fn the_log_of_random_use_and_crashes_comes_back_event_for_event() {
     for seed in 0..SEEDS {
         let disk = Arc::new(crate::simulator::play(seed).unwrap().disk);
-        let read_at = |now: u64| Reader::open_in(disk.clone(), Arc::new(move || now)).unwrap();
-        // The scenario starts at the last event, so what had expired by then cannot come back in it.
-        let log = read_at(events(&read_at(0)).last().unwrap().time.0);
+        let log = Reader::open_in(disk, Arc::new(|| 0)).unwrap();
         round_trip(&log, true);
         round_trip(&log, false);
     }

@@ -68,11 +68,7 @@ pub fn check(history: &mut Vec<Recorded>, survivors: &[Recorded], moment: Moment
             .any(|time| time.is_some_and(|time| time <= moment.latest));
         let body_holds = match &found.body {
             Body::Erased | Body::Expired => is_erased || may_be_gone || is_withheld,
-            body => {
-                // What a leap of the clock has hidden is back once the clock is.
-                let is_same = *body == seen.body || seen.body == Body::Expired;
-                is_same && !is_erased && expiry.is_none_or(|expiry| moment.now < expiry)
-            }
+            body => *body == seen.body && !is_erased && expiry.is_none_or(|expiry| moment.now < expiry),
         };
         Promise::NothingLost.require(body_holds && envelope(found) == envelope(seen), || {
             format!("{seen:?} now reads as {found:?}.")
