@@ -107,3 +107,10 @@ async fn the_history_says_why_and_reverts() {
     desk.until(|desk| desk.shows("Reverted") && desk.editor() == BEFORE).await;
     assert_eq!(desk.file("Plan.md"), BEFORE);
 }
+
+#[tokio::test]
+async fn the_note_has_the_keyboard_after_a_click_on_accept() {
+    let mut desk = in_review().await;
+    desk.click("Accept");
+    undo_gives_the_old_text(&mut desk).await;
+}

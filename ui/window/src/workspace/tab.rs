@@ -74,6 +74,8 @@ pub enum Message {
     Finished(Outcome),
     History(history::Message),
     Command(InWorkspace),
+    /// From a button of the review bar, which is about to go. The note takes the keyboard.
+    Reviewed(InWorkspace),
     Menu(Option<usize>),
     Open(NotePath),
     Restore,
@@ -205,6 +207,9 @@ impl Tab {
             Message::Command(command) => {
                 self.menu = None;
                 return Action::Command(command);
+            }
+            Message::Reviewed(command) => {
+                return Action::Run(self.editor.focus().chain(Task::done(Message::Command(command))));
             }
             Message::Open(path) => return Action::Open(path),
             Message::CopyText => {

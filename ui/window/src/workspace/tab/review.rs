@@ -197,7 +197,7 @@ impl Tab {
 
     fn review_buttons(&self, review: &Review, is_stale: bool) -> Element<'_, Message> {
         let press = |button, command: InWorkspace, enabled: bool| {
-            Command::from(command).hint(button).on_press_maybe(enabled.then_some(Message::Command(command)))
+            Command::from(command).hint(button).on_press_maybe(enabled.then_some(Message::Reviewed(command)))
         };
         let proceed = if review.held && !is_stale {
             press(button::primary("Review"), InWorkspace::NextReview, true)
