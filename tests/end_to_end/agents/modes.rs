@@ -80,3 +80,11 @@ async fn only_a_new_thread_starts_in_full_access_and_only_once_both_are_acknowle
     let prompt = rig.deliver(daybook_engine::Ask { policy: Some(Policy::Auto), ..rig.ask("Go.") }).await;
     assert_eq!(*prompt.process.mode().borrow(), "default");
 }
+
+#[tokio::test]
+async fn claude_code_is_told_to_ask_daybook_and_no_model_while_it_plans() {
+    let rig = AgentRig::new().await;
+    rig.connect().await;
+    let options = &rig.agent.last_asked("session/new")["_meta"]["claudeCode"]["options"];
+    assert_eq!(options["settings"]["useAutoModeDuringPlan"], false);
+}

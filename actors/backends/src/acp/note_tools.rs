@@ -79,7 +79,10 @@ impl Handover {
         let (authorization, meta) = match agent {
             // Its adapter puts the headers on a command line, which every user of the machine can read.
             Agent::ClaudeCode => {
-                let options = json!({ "options": { "env": { SECRET_VARIABLE: server.authorization() } } });
+                let env = json!({ SECRET_VARIABLE: server.authorization() });
+                // Otherwise a second model decides its calls while it plans, and Daybook is not asked.
+                let settings = json!({ "useAutoModeDuringPlan": false });
+                let options = json!({ "options": { "env": env, "settings": settings } });
                 (format!("${{{SECRET_VARIABLE}}}"), Some(Meta::from_iter([("claudeCode".into(), options)])))
             }
             Agent::Codex | Agent::Gemini => (server.authorization().to_owned(), None),

@@ -147,8 +147,11 @@ impl Entry {
                     // Below a card that waits, a long plan would push it out of view.
                     rows.extend(plan.take_if(|_| card.approval.is_some() && card.answer.is_none()));
                     rows.push(card.approval.map_or(Row::Tool { part }, |review| Row::Edit { part, review }));
-                    let unasked =
-                        card.own.as_ref().filter(|call| card.approval.is_none() && !call.diffs.is_empty());
+                    let has_failed = card.answer.as_ref().is_some_and(|answer| answer.failed);
+                    let unasked = card
+                        .own
+                        .as_ref()
+                        .filter(|call| card.approval.is_none() && !has_failed && !call.diffs.is_empty());
                     rows.extend(unasked.map(|call| Row::Changes { part, changes: self.changes(part, call) }));
                     let call = (Piece::Part(part), card.name.as_str(), &card.arguments);
                     let result =
