@@ -160,14 +160,15 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Whether one change could alter the meaning of another far away, through a stray mark or a frontmatter fence.
+    /// Whether one change could alter the meaning of another far away: through a stray mark, a frontmatter fence,
+    /// or a character that is a byte-order mark once nothing stands before it.
     fn reaches_far(&self) -> bool {
         let mut texts =
             self.changes.iter().flat_map(|change| [&self.note.text[change.start..change.end], &change.text]);
         let is_fence = |line| frontmatter::opening_fence(line).is_some();
         let first_lines =
             [&self.note.text[self.note.body_start..], self.pieces.first().map_or("", |piece| &piece.source)];
-        texts.any(|text| dialect::unclosed_mark(text).is_some())
+        texts.any(|text| dialect::unclosed_mark(text).is_some() || lines::first_start(text) > 0)
             || (self.note.first_in_body() == 0 && first_lines.into_iter().any(is_fence))
     }
 }

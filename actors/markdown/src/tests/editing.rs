@@ -145,6 +145,12 @@ fn removing_descendants_is_reviewed_whole() {
 }
 
 #[test]
+fn text_that_would_become_a_byte_order_mark_without_another_change_is_reviewed_whole() {
+    let operations = json!([update("#0", "\u{feff}# a"), insert(None, "paragraph", "top")]);
+    assert_eq!(edit("a\n\nb\n", operations).review, Review::Whole);
+}
+
+#[test]
 fn a_new_note_holds_its_content_as_given() {
     let edit = create(PATH, "---\na\n---\r\n* b").unwrap();
     assert_eq!((edit.after().as_str(), edit.before), ("---\na\n---\r\n* b", None));
