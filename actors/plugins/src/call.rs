@@ -14,7 +14,8 @@ use tokio::time::timeout;
 use url::Url;
 
 use crate::limits::{
-    CALL_TIME_MAX, FETCHES_MAX, LOG_BYTES_MAX, READ_ALLOWANCE, SCRIPT_TIME_MAX, WRITES_MAX, WRITTEN_MIB_MAX,
+    CALL_TIME_MAX, FETCHES_MAX, LOG_BYTES_MAX, PAGE_ALLOWANCE, READ_ALLOWANCE, SCRIPT_TIME_MAX, WRITES_MAX,
+    WRITTEN_MIB_MAX,
 };
 use crate::{Entry, Fault, Host, Invalid, Kind, Manifest, Permission, Plugin, SampleHost, Sought};
 use process::Running;
@@ -116,8 +117,11 @@ impl<H: Host> Supervisor<'_, H> {
         while !time_left.is_zero() {
             let resumed = Instant::now();
             let Ok(report) = timeout(time_left, script.reports.recv()).await else { break };
-            let is_read = matches!(report, Some(Report::Asks(Request::Read { .. }, _)));
-            let allowance = if is_read { READ_ALLOWANCE } else { Duration::ZERO };
+            let allowance = match report {
+                Some(Report::Asks(Request::Read { .. }, _)) => READ_ALLOWANCE,
+                Some(Report::Asks(Request::Find { .. }, _)) => PAGE_ALLOWANCE,
+                _ => Duration::ZERO,
+            };
             time_left = time_left.saturating_sub(resumed.elapsed().saturating_sub(allowance));
             match report.ok_or(Fault::Crashed)? {
                 Report::Ended(result) => return result,

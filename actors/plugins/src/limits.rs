@@ -22,6 +22,8 @@ pub(crate) const SCRIPT_TIME_MAX: Duration = Duration::from_secs(5);
 /// Not counted before each read of a note. Waking another process takes a while on a busy machine, and a plugin
 /// that reads every note would otherwise be blamed for it.
 pub(crate) const READ_ALLOWANCE: Duration = Duration::from_millis(10);
+/// The same before each page of `find`, which brings thousands of lines to pass over and go through.
+pub(crate) const PAGE_ALLOWANCE: Duration = Duration::from_secs(1);
 /// A whole call, with its waits for the host.
 pub(crate) const CALL_TIME_MAX: Duration = Duration::from_secs(60);
 pub(crate) const MEMORY_MIB_MAX: usize = 64;
