@@ -36,7 +36,10 @@ pub async fn run(engine: &Engine, command: GmailCommand, console: &Console) -> a
             finished.context("The sign-in was cancelled.")??;
         }
         GmailCommand::Status => {}
-        GmailCommand::Disconnect => engine.disconnect_gmail().await?,
+        GmailCommand::Disconnect => {
+            engine.disconnect_gmail().await?;
+            console.progress("The sign-in and the client were removed from the keychain.\n");
+        }
     }
     let readiness = engine.check_gmail().await?;
     console.result(|| json!({ "state": readiness.id() }), || format!("{}\n", readiness.describe()));

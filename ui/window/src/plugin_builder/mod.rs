@@ -19,7 +19,6 @@ use crate::command::InAssistant;
 use crate::workspace::Workspace;
 pub use commands::InBuilder;
 use draft::{Draft, Verdict};
-pub use view::SIDE_BY_SIDE_WIDTH_MIN;
 
 pub struct Builder {
     pub agent: Agent,

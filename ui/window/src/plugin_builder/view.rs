@@ -14,9 +14,10 @@ use crate::panes::slot;
 use crate::plugins::{code, summary};
 use crate::workspace::Workspace;
 
-pub const SIDE_BY_SIDE_WIDTH_MIN: f32 = 720.0;
+const SIDE_BY_SIDE_WIDTH_MIN: f32 = 640.0;
 pub(super) const DRAFT: Id = Id::new("plugin draft");
 pub(super) const BODY: Id = Id::new("plugin draft body");
+const CONVERSATION_WIDTH_MIN: f32 = 290.0;
 const CONVERSATION_WIDTH_MAX: f32 = 520.0;
 const CONVERSATION_SHARE: f32 = 0.42;
 /// Every line that is shown is laid out, also while a reply streams beside it.
@@ -44,7 +45,8 @@ impl Builder {
             let advice = "The plugin's code and permissions appear here as the model writes them.";
             surface::empty_state(Icon::FileCode, "No files yet", advice, [])
         });
-        let share = (width * CONVERSATION_SHARE).min(CONVERSATION_WIDTH_MAX).round();
+        let share =
+            (width * CONVERSATION_SHARE).clamp(CONVERSATION_WIDTH_MIN, CONVERSATION_WIDTH_MAX).round();
         row![conversation.width(share), surface::vertical_divider(), draft].into()
     }
 

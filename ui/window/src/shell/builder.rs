@@ -7,7 +7,9 @@ use crate::agent;
 use crate::command::Command;
 use crate::page::Page;
 use crate::panes::slot;
-use crate::plugin_builder::{self, Action, Builder, InBuilder, SIDE_BY_SIDE_WIDTH_MIN};
+use crate::plugin_builder::{self, Action, Builder, InBuilder};
+
+const ROOMY_WIDTH_MIN: f32 = 720.0;
 
 impl Shell {
     pub(super) fn enter_builder(&mut self) -> Task<Message> {
@@ -19,7 +21,7 @@ impl Shell {
             starting.map(Message::Builder)
         });
         // The Assistant gives way to a page that has a conversation of its own.
-        if self.builder_width() < SIDE_BY_SIDE_WIDTH_MIN && !self.right.shows_terminal {
+        if self.builder_width() < ROOMY_WIDTH_MIN && !self.right.shows_terminal {
             self.saved.panes.assistant.open = false;
         }
         let entering = self.update_builder(plugin_builder::Message::Entered);

@@ -66,6 +66,12 @@ fn connections(workflow: &Workflow) -> Vec<String> {
 }
 
 #[tokio::test]
+async fn an_imported_action_is_shown_by_its_name() {
+    let mail = "[[step]]\nid = 'mail'\nkind = 'action'\nafter = ['think']\ntarget = 'gmail:create-draft'";
+    assert!(with_open(&format!("{PLAN}{mail}")).await.shows("Gmail → Create draft"));
+}
+
+#[tokio::test]
 async fn a_workflow_built_by_keyboard_is_saved_before_closing() {
     let mut desk = in_workflows().await;
     desk.tap(Named::Enter);

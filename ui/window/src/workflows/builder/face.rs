@@ -16,6 +16,7 @@ const INDENT: f32 = 22.0;
 const SUMMARY_ZOOM_MIN: f32 = 0.8;
 /// From further still it shows only its name.
 const FOOTNOTE_ZOOM_MIN: f32 = 0.58;
+const NAME_LINE_HEIGHT: f32 = 1.15;
 
 pub fn of<'a, Message: 'a>(
     step: &'a Step,
@@ -30,9 +31,12 @@ pub fn of<'a, Message: 'a>(
     let marks = Marks { rail: status.as_ref().map(|(tone, ..)| *tone), has_problem: problem.is_some() };
     let frame = |words| container(words).padding(padding::left(INDENT).right(space::MEDIUM)).center_y(Fill);
     if zoom < FOOTNOTE_ZOOM_MIN {
-        let name =
-            label::strong(step.title()).size((size::CAPTION / zoom).min(size::DISPLAY)).line_height(1.15);
-        return (marks, frame(Element::from(name.style(label::toned(Tone::Plain)))).into());
+        let size = (size::CAPTION / zoom).min(size::DISPLAY);
+        let name = label::strong(step.title()).size(size).line_height(NAME_LINE_HEIGHT);
+        // A third line would be cut in half by the card's edge.
+        let name = container(name.style(label::toned(Tone::Plain)));
+        let name = name.max_height((2.0 * size * NAME_LINE_HEIGHT).floor()).clip(true);
+        return (marks, frame(Element::from(name)).into());
     }
     let (tone, symbol, words) = match (status, problem) {
         (Some((tone, symbol, words)), _) => (tone, Some(symbol), words),
