@@ -68,13 +68,13 @@ pub fn unclosed_mark(text: &str) -> Option<(&'static str, usize)> {
 
 fn with_marks(text: &str, block: Block, rest: &mut Blocks) -> Block {
     let (mut kind, mut end) = (None, block.lines.end);
-    let mut scanned = block.lines.start;
+    let (mut scanned, first_start) = (block.lines.start, lines::first_start(text));
     while let Some((mark, offset)) = unclosed_mark(&text[scanned..end]) {
         let opened = scanned + offset;
         scanned = match text[end..].find(mark) {
             Some(closing) => end + closing + mark.len(),
             // Obsidian hides the rest of the note.
-            None if mark == COMMENT && starts_line(text, opened) => text.len(),
+            None if mark == COMMENT && starts_line(&text[first_start..], opened - first_start) => text.len(),
             None => break,
         };
         while let Some(inside) = rest.next_if(|next| next.lines.start < scanned) {

@@ -141,3 +141,8 @@ fn notes_past_the_limits_are_refused() {
         assert_eq!(snapshots.edit(PATH, &note, &json!([update("a", "b")])), Err(refusal));
     }
 }
+
+#[test]
+fn a_comment_that_is_never_closed_hides_the_note_after_a_byte_order_mark_too() {
+    super::checks::check_variants_read_alike("%%\na\n\nb").unwrap();
+}
