@@ -1,4 +1,6 @@
 //! The bundled fonts. Scripts that they lack fall back to the system's fonts.
+//!
+//! Their ligatures are taken out, because a reviewer must see each character and iced cannot turn a feature off.
 
 use std::sync::{Arc, Once, PoisonError};
 
