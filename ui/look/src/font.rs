@@ -7,7 +7,7 @@ use std::sync::{Arc, Once, PoisonError};
 use iced::Font;
 use iced::advanced::graphics::text::cosmic_text::fontdb::Source;
 use iced::advanced::graphics::text::font_system;
-use iced::font::{Style, Weight};
+use iced::font::{Family, Style, Weight};
 
 pub const REGULAR: Font = Font::with_name("Inter");
 pub const ITALIC: Font = Font { style: Style::Italic, ..REGULAR };
@@ -36,11 +36,21 @@ pub fn load() {
     static LOADED: Once = Once::new();
     LOADED.call_once(|| {
         let mut system = font_system().write().unwrap_or_else(PoisonError::into_inner);
+        let fonts = system.raw().db_mut();
+        // An installed copy would be chosen first, and it has the ligatures.
+        let installed = fonts.faces().filter(|face| face.families.iter().any(|(name, _)| is_bundled(name)));
+        for id in installed.map(|face| face.id).collect::<Vec<_>>() {
+            fonts.remove_face(id);
+        }
         for file in FILES {
             // iced's own way would copy each file.
-            system.raw().db_mut().load_font_source(Source::Binary(Arc::new(file)));
+            fonts.load_font_source(Source::Binary(Arc::new(file)));
         }
     });
+}
+
+fn is_bundled(family: &str) -> bool {
+    [REGULAR, MONO, ICONS].iter().any(|font| matches!(font.family, Family::Name(name) if name == family))
 }
 
 /// Makes these fonts the default. They must be [loaded](load) before any text is laid out.
@@ -56,4 +66,37 @@ pub fn defaults() -> iced::Settings {
 pub fn settings() -> iced::Settings {
     load();
     defaults()
+}
+
+#[cfg(test)]
+mod tests {
+    use iced::advanced::graphics::text::cosmic_text::{AttrsList, ShapeLine, Shaping};
+    use iced::advanced::graphics::text::to_attributes;
+
+    use super::*;
+
+    #[test]
+    fn each_character_is_drawn_as_itself() {
+        load();
+        let mut system = font_system().write().unwrap();
+        let mono = |font: Font| Font { family: MONO.family, ..font };
+        let faces = [REGULAR, ITALIC, BOLD, BOLD_ITALIC];
+        for font in faces.into_iter().chain(faces.map(mono)).chain([SEMIBOLD]) {
+            let mut glyphs = |text: &str| -> Vec<u16> {
+                let line = ShapeLine::new(
+                    system.raw(),
+                    text,
+                    &AttrsList::new(&to_attributes(font)),
+                    Shaping::Advanced,
+                    4,
+                );
+                let words = line.spans.iter().flat_map(|span| &span.words);
+                words.flat_map(|word| &word.glyphs).map(|glyph| glyph.glyph_id).collect()
+            };
+            for sign in ["<!--", "-->", "!=", "=>", "&&", ">>"] {
+                let apart: Vec<_> = sign.chars().flat_map(|letter| glyphs(&letter.to_string())).collect();
+                assert_eq!(glyphs(sign), apart, "{sign} in {font:?}");
+            }
+        }
+    }
 }
