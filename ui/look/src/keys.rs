@@ -133,6 +133,21 @@ struct State {
     focus: Focus,
     reported: bool,
     composition: Composition,
+    is_window_inactive: bool,
+    was_inert: bool,
+}
+
+impl State {
+    /// Inert content is told that the window has lost the keyboard, which is what puts a caret away.
+    fn follow_window(&mut self, event: &Event, inert: bool) -> Option<Event> {
+        if let Event::Window(event @ (window::Event::Focused | window::Event::Unfocused)) = event {
+            self.is_window_inactive = *event == window::Event::Unfocused;
+        }
+        let has_changed = std::mem::replace(&mut self.was_inert, inert) != inert;
+        let news =
+            if inert || self.is_window_inactive { window::Event::Unfocused } else { window::Event::Focused };
+        has_changed.then_some(Event::Window(news))
+    }
 }
 
 /// Where an input method stands with the text that it is putting together.
@@ -212,8 +227,26 @@ impl<Message> Widget<Message, Theme, Renderer> for Keys<'_, Message> {
         shell: &mut Shell<'_, Message>,
         viewport: &Rectangle,
     ) {
+        if let Some(news) = tree.state.downcast_mut::<State>().follow_window(event, self.inert) {
+            let content = self.content.as_widget_mut();
+            content.update(
+                &mut tree.children[0],
+                &news,
+                layout,
+                cursor,
+                renderer,
+                clipboard,
+                shell,
+                viewport,
+            );
+        }
         if self.inert
-            && matches!(event, Event::Keyboard(keyboard::Event::KeyPressed { .. }) | Event::InputMethod(_))
+            && matches!(
+                event,
+                Event::Keyboard(keyboard::Event::KeyPressed { .. })
+                    | Event::InputMethod(_)
+                    | Event::Window(window::Event::Focused)
+            )
         {
             return;
         }
@@ -271,5 +304,21 @@ impl<Message> Widget<Message, Theme, Renderer> for Keys<'_, Message> {
             };
             renderer.with_layer(layout.bounds(), |renderer| renderer.fill_quad(outline, Color::TRANSPARENT));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_caret_leaves_with_a_dialog_and_returns_only_to_an_active_window() {
+        let [focused, unfocused] = [window::Event::Focused, window::Event::Unfocused].map(Event::Window);
+        let (mut state, other) = (State::default(), Event::Mouse(mouse::Event::CursorEntered));
+        assert_eq!(state.follow_window(&other, true), Some(unfocused.clone()));
+        assert_eq!(state.follow_window(&other, true), None);
+        assert_eq!(state.follow_window(&other, false), Some(focused));
+        state.follow_window(&unfocused, true);
+        assert_eq!(state.follow_window(&other, false), Some(unfocused));
     }
 }
