@@ -39,7 +39,7 @@ pub fn sentence(fact: Fact, zone: &TimeZone) -> String {
 fn of_profile(fact: profile::Fact) -> String {
     match fact {
         profile::Fact::CeilingSet { ceiling } => format!("Approval ceiling set to {}", ceiling.label()),
-        profile::Fact::SettingsSaved => "Settings saved".into(),
+        profile::Fact::SettingsSaved => "Settings or window layout saved".into(),
         profile::Fact::FullAccessAcknowledged => "Full access for agents acknowledged".into(),
     }
 }

@@ -101,7 +101,10 @@ impl Timeline {
         let (head, damage) = recording.extent()?;
         let mut timeline = Self::empty();
         let absences = match recording {
-            Recording::Profile(reader) => Absences::read(reader)?,
+            Recording::Profile(reader) => {
+                timeline.zone = TimeZone::system();
+                Absences::read(reader)?
+            }
             Recording::Bundle(bundle) => {
                 timeline.zone = bundle.manifest.zone();
                 timeline.manifest.insert(Arc::new(bundle.manifest.clone())).absences.clone()
@@ -148,7 +151,7 @@ impl Timeline {
             next: 1,
             losses: Vec::new(),
             salvaged: None,
-            zone: TimeZone::system(),
+            zone: TimeZone::UTC,
             criteria: Criteria::default(),
             matches: Vec::new(),
             sifted: 0,
@@ -167,6 +170,8 @@ impl Timeline {
 
     fn catch_up(&mut self, watcher: Watcher) -> Result<ControlFlow<()>, ReplayError> {
         let Some(log) = self.live.clone() else { return Ok(ControlFlow::Continue(())) };
+        // Finding the zone reads files, so it waits for a look as the log does.
+        self.zone = TimeZone::system();
         let flow = match log.head() {
             head if head >= self.next => self.extend(&log, head, watcher)?,
             _ => ControlFlow::Continue(()),

@@ -2,13 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use daybook_model::{Recorded, Stream};
+use daybook_model::{Fact, Recorded, Stream, profile};
 
 use super::index::Slot;
 use super::{PROGRESS_EVENTS, Progress, Timeline, Watcher, Weight};
 use crate::{Filter, ReplayError, Source};
 
-/// An event has to meet all of them.
+/// An event has to meet all of them. With none, saved settings are left out, since each change of a window's
+/// layout is one.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Criteria {
     pub filter: Filter,
@@ -18,6 +19,10 @@ pub struct Criteria {
 }
 
 impl Timeline {
+    pub(super) fn is_unfiltered(&self) -> bool {
+        self.criteria == Criteria::default()
+    }
+
     /// Holds the events that are new since the last time against the criteria.
     pub(super) fn sift(&mut self, watcher: Watcher) -> Result<ControlFlow<()>, ReplayError> {
         if self.sifted == self.index.len() {
@@ -38,6 +43,15 @@ impl Timeline {
 
     /// The new events that meet all but the text, which alone needs their content.
     fn candidates(&self) -> Vec<Slot> {
+        let new = self.sifted..self.index.len();
+        if self.is_unfiltered() {
+            // Only the profile's own events need unpacking.
+            let is_settings = |slot| {
+                self.index.actor_of(slot).stream == Stream::Profile
+                    && self.index.facts(slot).fact == Fact::Profile(profile::Fact::SettingsSaved)
+            };
+            return new.filter(|&slot| !is_settings(slot)).collect();
+        }
         let Criteria { filter, problems_only, within } = &self.criteria;
         let of_facts =
             Some(Filter { text: String::new(), ..filter.clone() }).filter(|rest| *rest != Filter::default());
@@ -46,7 +60,7 @@ impl Timeline {
             let mut lineage = self.index.lineage(self.index.entry(slot).actor);
             lineage.any(|actor| actor.stream == head || (actor.note.is_some() && actor.note == note))
         };
-        let admitted = (self.sifted..self.index.len()).filter(|&slot| {
+        let admitted = new.filter(|&slot| {
             (!problems_only || self.index.entry(slot).weight == Weight::Problem)
                 && within.is_none_or(|head| is_within(slot, head))
                 && of_facts.as_ref().is_none_or(|filter| filter.matches(&self.index.facts(slot), &self.zone))

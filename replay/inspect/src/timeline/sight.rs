@@ -22,7 +22,7 @@ pub struct Sight {
     /// The part of the list that there is room for.
     pub rows: Vec<Row>,
     pub first_row: usize,
-    /// How many events there are, and how many of them meet the criteria.
+    /// How many events there are, and how many of them meet the criteria. With no criteria the two agree.
     pub events: usize,
     pub matches: usize,
     /// The event under the playhead.
@@ -100,7 +100,7 @@ impl Timeline {
             lanes: self.lanes()?,
             rows,
             first_row: self.first_row,
-            events: self.index.entries.len(),
+            events: if self.is_unfiltered() { self.matches.len() } else { self.index.entries.len() },
             matches: self.matches.len(),
             chosen: self.playhead.map(|slot| self.chosen(slot)).transpose()?,
             is_following: self.is_following,

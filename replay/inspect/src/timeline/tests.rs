@@ -214,11 +214,17 @@ fn a_run_without_its_graph_still_shows_its_steps() {
 }
 
 #[test]
-fn saved_settings_leave_the_last_screen_in_view() {
+fn saved_settings_are_shown_on_request_and_leave_the_last_screen_in_view() {
     let story = Story::new();
     story.turn(CHAT, "Hello", &["Yes"]);
     story.add(Stream::Profile, Event::bare(Fact::Profile(profile::Fact::SettingsSaved)));
-    assert_eq!(said(look(&mut story.live(), [])), ["Hello: Yes"]);
+    let mut timeline = story.live();
+    let sight = look(&mut timeline, []);
+    assert_eq!((sight.matches, sight.events), (6, 6));
+    let filter = Filter { streams: vec!["profile".parse().unwrap()], ..Filter::default() };
+    let sight = look(&mut timeline, [Move::Sift(Criteria { filter, ..Criteria::default() })]);
+    assert_eq!((sight.matches, sight.events), (1, 7));
+    assert_eq!(said(sight), ["Hello: Yes"]);
 }
 
 #[test]
