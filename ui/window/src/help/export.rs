@@ -13,7 +13,7 @@ use iced::widget::{Column, column, container, operation, row};
 use iced::{Center, Element, Task};
 
 use super::manifest;
-use crate::dialog;
+use crate::dialog::{self, paths};
 use crate::panes::slot;
 
 /// The rest are found by typing.
@@ -107,13 +107,12 @@ impl Export {
             }
             Message::Submitted => {
                 let path = typed_path(&self.path);
-                match self.bundle.clone().filter(|_| self.stage == Stage::Ready) {
-                    Some(bundle) if path.is_absolute() => {
-                        (self.stage, self.problem) = (Stage::Writing, None);
+                if let Some(bundle) = self.bundle.clone().filter(|_| self.stage == Stage::Ready) {
+                    self.problem = paths::full(&path).err();
+                    if self.problem.is_none() {
+                        self.stage = Stage::Writing;
                         return Action::Write { bundle, path, may_replace: self.may_replace };
                     }
-                    Some(_) => self.problem = Some("Give the file's full path.".into()),
-                    None => {}
                 }
             }
             Message::Written(path, Ok(bytes)) => {
