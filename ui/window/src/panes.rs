@@ -9,6 +9,8 @@ const SIDEBAR_WIDTH_MIN: f32 = 180.0;
 const ASSISTANT_WIDTH_MIN: f32 = 290.0;
 /// The outer panes give way before the note gets narrower than this.
 const NOTE_WIDTH_MIN: f32 = 400.0;
+/// A window that would leave the note less than this shows one outer pane at a time.
+const NOTE_WIDTH_CRAMPED: f32 = 320.0;
 const STEP_WIDTH: f32 = 60.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +24,9 @@ pub struct Panes {
 pub struct Pane {
     pub open: bool,
     width: f32,
+    /// It was closed for want of room, and comes back when there is some.
+    #[serde(default)]
+    gave_way: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +47,8 @@ pub enum Step {
 
 impl Default for Panes {
     fn default() -> Self {
-        Self { sidebar: Pane { open: true, width: 250.0 }, assistant: Pane { open: true, width: 380.0 } }
+        let pane = |width| Pane { open: true, width, gave_way: false };
+        Self { sidebar: pane(250.0), assistant: pane(380.0) }
     }
 }
 
@@ -87,6 +93,20 @@ impl Panes {
         (self.sidebar.open, self.assistant.open) = (were_hidden, were_hidden);
     }
 
+    /// Where only one outer pane fits, keeps the one that was opened since `before`, or else the assistant.
+    pub fn fit(&mut self, before: Self, window: f32) {
+        let has_room = window >= SIDEBAR_WIDTH_MIN + NOTE_WIDTH_CRAMPED + ASSISTANT_WIDTH_MIN;
+        for pane in [&mut self.sidebar, &mut self.assistant] {
+            pane.open |= pane.gave_way && has_room;
+            pane.gave_way &= !pane.open;
+        }
+        if !has_room && self.sidebar.open && self.assistant.open {
+            let is_sidebar_new = !before.sidebar.open && before.assistant.open;
+            let pane = if is_sidebar_new { &mut self.assistant } else { &mut self.sidebar };
+            (pane.open, pane.gave_way) = (false, true);
+        }
+    }
+
     /// The widths of the outer panes in a window this wide; zero for one that is closed.
     pub fn widths(&self, window: f32) -> (f32, f32) {
         let span = |pane: Pane, least: f32| {
@@ -103,14 +123,14 @@ impl Panes {
         &self,
         window: f32,
         on_drag: fn(Drag) -> Message,
-        sidebar: impl FnOnce() -> Element<'a, Message>,
+        sidebar: impl FnOnce(f32) -> Element<'a, Message>,
         middle: Element<'a, Message>,
         assistant: impl FnOnce() -> Element<'a, Message>,
     ) -> Element<'a, Message> {
         let (left, right) = self.widths(window);
         let side = |content, width| container(content).width(width).height(Fill).style(surface::panel);
         let panes = row![
-            slot(self.sidebar.open.then(|| side(row![sidebar(), surface::vertical_divider()], left))),
+            slot(self.sidebar.open.then(|| side(row![sidebar(left), surface::vertical_divider()], left))),
             container(middle).width(Fill).height(Fill),
             slot(self.assistant.open.then(|| side(row![surface::vertical_divider(), assistant()], right))),
         ];

@@ -36,6 +36,7 @@ impl Agent {
             }),
             Unqueue => transcript.queued.is_some(),
             FocusTranscript | CopyReply => !transcript.turns.is_empty(),
+            OpenLink => !self.links().is_empty(),
             Retry => !transcript.turns.is_empty() && !transcript.damaged,
             Rename | Fork | Export | Delete => self.target().is_some(),
         }
@@ -74,6 +75,7 @@ impl Agent {
             CopyReply => {
                 return Action::Run(last.map_or_else(Task::none, |turn| clipboard::write(turn.reply())));
             }
+            OpenLink => return Action::Run(self.ask_for_link()),
             Retry => {
                 return last.map_or(Action::Run(Task::none()), |turn| {
                     Action::AfterSaving(Message::Resubmit(turn.id))

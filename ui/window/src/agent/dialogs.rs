@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::path::PathBuf;
 
+use daybook_editor::Link;
 use daybook_engine::{Engine, ImageSource, Settings, typed_path};
 use daybook_look::{Icon, Tone, button, field, label, space};
 use daybook_model::ConversationId;
@@ -25,6 +26,7 @@ const NOTES_LISTED: usize = 100;
 pub enum Dialog {
     Context { surface: Surface, typed: bool, picker: Picker<NotePath> },
     Image { surface: Surface, path: String },
+    Link(Picker<Link>),
     Raise(Raise),
     Rename { id: ConversationId, title: String },
     Delete { id: ConversationId, title: String },
@@ -66,9 +68,8 @@ impl Agent {
         let input =
             |value| field::input("", value).id(FIRST).on_input(Message::Typed).on_submit(Message::Confirmed);
         let (title, body, cancel, confirm): (_, Element<'_, Message>, _, _) = match self.dialog.as_ref()? {
-            Dialog::Context { picker, .. } => {
-                return Some(picker.view().map(|message| Outer::Dialog(Message::Picker(message))));
-            }
+            Dialog::Context { picker, .. } => return Some(picker.view().map(to_picker)),
+            Dialog::Link(picker) => return Some(picker.view().map(to_picker)),
             Dialog::Raise(Raise { preset, policy, .. }) => {
                 let risk = match preset {
                     Preset::FullAccess => NOT_SANDBOXED,
@@ -145,7 +146,7 @@ impl Agent {
         let (picker, focus) =
             Picker::open("Add a note as context", notes(workspace, &self.overview.settings, ""));
         self.dialog = Some(Dialog::Context { surface, typed, picker });
-        focus.map(|message| Outer::Dialog(Message::Picker(message)))
+        focus.map(to_picker)
     }
 
     pub(super) fn update_dialog(&mut self, message: Message, workspace: &Workspace) -> Task<Outer> {
@@ -153,6 +154,7 @@ impl Agent {
         let exported = |outcome| Outer::Dialog(Message::Exported(outcome));
         match (message, &mut self.dialog) {
             (Message::Raise(raise), _) => self.show_dialog(Dialog::Raise(raise)),
+            (Message::Picker(message), Some(Dialog::Link(_))) => self.update_links(message),
             (Message::Picker(message), _) => self.update_picker(message, workspace),
             (
                 Message::Typed(typed),
@@ -209,11 +211,11 @@ impl Agent {
 
     fn update_picker(&mut self, message: picker::Message, workspace: &Workspace) -> Task<Outer> {
         let Some(Dialog::Context { surface, typed, picker }) = &mut self.dialog else { return Task::none() };
-        let (surface, typed, wrap) = (*surface, *typed, |message| Outer::Dialog(Message::Picker(message)));
+        let (surface, typed) = (*surface, *typed);
         match picker.update(message) {
-            picker::Action::Run(task) => return task.map(wrap),
+            picker::Action::Run(task) => return task.map(to_picker),
             picker::Action::Narrow(query) => {
-                return picker.show(notes(workspace, &self.overview.settings, &query)).map(wrap);
+                return picker.show(notes(workspace, &self.overview.settings, &query)).map(to_picker);
             }
             picker::Action::Pick(note) => self.composer_mut(surface).attach(note.to_string()),
             picker::Action::Dismiss if typed => self.composer_mut(surface).insert("@"),
@@ -222,6 +224,10 @@ impl Agent {
         self.dialog = None;
         Task::batch([self.composer_mut(surface).focus(), self.draft_edited()])
     }
+}
+
+pub fn to_picker(message: picker::Message) -> Outer {
+    Outer::Dialog(Message::Picker(message))
 }
 
 /// A note in a folder that is hidden from the assistant could not be sent.

@@ -11,6 +11,7 @@ mod dialogs;
 mod external;
 mod images;
 mod inline;
+mod links;
 pub mod notify;
 mod routes;
 pub mod terminal_card;

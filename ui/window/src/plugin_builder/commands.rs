@@ -37,6 +37,7 @@ const TABLE: &[(InBuilder, &str)] = {
         (Shared(Unqueue), "Builder: take back the queued prompt"),
         (Shared(Retry), "Builder: retry the last prompt"),
         (Shared(CopyReply), "Builder: copy the last reply"),
+        (Shared(OpenLink), "Builder: open a link in the last reply"),
     ]
 };
 

@@ -7,6 +7,7 @@ use iced::widget::{Column, column};
 
 use super::parts::{bullets, group};
 use super::{Context, Message, Place, Request, Settings};
+use crate::command::Command;
 use crate::dialog;
 
 impl Settings {
@@ -34,7 +35,8 @@ impl Settings {
 }
 
 pub fn full_auto_warning<'a>() -> Element<'a, Message> {
-    let pause = button::secondary("Pause").icon(Icon::Pause).on_press(set(Policy::Ask, false));
+    let pause =
+        button::secondary("Pause").icon(Icon::Pause).on_press(Message::Command(Command::PauseFullAuto));
     surface::banner(
         Tone::Warning,
         format!("Full Auto is on. {}", Policy::FullAuto.describe()),

@@ -1,5 +1,6 @@
 //! When each named command is on offer, and the part that carries it out.
 
+use daybook_model::profile::Policy;
 use iced::Task;
 
 use super::leaving::Destination;
@@ -15,7 +16,10 @@ impl Shell {
         let workspace = self.workspace();
         match command {
             Command::Palette | Command::Quit | Command::Appearance(_) | Command::Zoom(_) => true,
-            Command::NewTab | Command::Open(_) | Command::Settings(_) => workspace.is_some(),
+            Command::NewTab | Command::Open(_) | Command::Settings(_) | Command::HideFolder => {
+                workspace.is_some()
+            }
+            Command::PauseFullAuto => workspace.is_some() && self.overview.ceiling == Policy::FullAuto,
             Command::SwitchRightPane | Command::Terminal(InTerminal::Focus | InTerminal::New) => {
                 workspace.is_some()
             }
@@ -55,6 +59,8 @@ impl Shell {
             Command::Timeline(command) => return self.run_in_timeline(command),
             Command::Open(page) => self.open_page(page),
             Command::Settings(section) => return self.open_settings(section),
+            Command::PauseFullAuto => return self.pause_full_auto(),
+            Command::HideFolder => return self.ask_to_hide_folder(),
             Command::Assistant(command) => return self.deliver_to_agent(agent::Message::Command(command)),
             Command::Builder(command) => {
                 return self.update_builder(plugin_builder::Message::Command(command));

@@ -6,7 +6,9 @@ use iced::{Size, Task};
 
 use super::{Message, Shell};
 use crate::background::after;
+use crate::panes::Panes;
 use crate::saved::{self, Appearance, Saved};
+use crate::workspace::Workspace;
 
 /// Changes to the tabs and the layout are gathered for this long, since each save is an event in the log.
 const REMEMBER_DELAY: Duration = Duration::from_secs(2);
@@ -29,6 +31,15 @@ impl Shell {
         if size.width > 0.0 && size.height > 0.0 {
             (self.size, self.saved.size) = (size, Some(size.into()));
         }
+    }
+
+    pub(super) fn fit_panes(&mut self, before: Panes) -> Task<Message> {
+        let had_sidebar = self.saved.panes.sidebar.open;
+        self.saved.panes.fit(before, self.size.width);
+        if had_sidebar && !self.saved.panes.sidebar.open {
+            return self.in_workspace(Workspace::leave_sidebar);
+        }
+        Task::none()
     }
 
     pub(super) fn settle_layout(&mut self) -> Task<Message> {

@@ -171,7 +171,10 @@ impl Shell {
     pub fn update(&mut self, message: Message) -> Task<Message> {
         // The meter moves many times a second, and edits nothing.
         let may_edit = !matches!(message, Message::Voice(crate::voice::Message::Updated(..)));
-        let tasks = Task::batch([self.handle(message), self.settle()]);
+        let panes = self.saved.panes;
+        let handled = self.handle(message);
+        // Fitting goes first, so that the keyboard ends where the message sent it.
+        let tasks = Task::batch([self.fit_panes(panes), handled, self.settle()]);
         if may_edit {
             self.follow_dictated_text();
         }

@@ -1,6 +1,7 @@
 //! Carries out what the Settings tab asks for.
 
 use daybook_engine::Overview;
+use daybook_model::profile::Policy;
 use daybook_model::route::Provider;
 use iced::{Element, Task};
 
@@ -12,6 +13,19 @@ impl Shell {
     pub(super) fn open_settings(&mut self, section: Section) -> Task<Message> {
         self.open_page(Page::Settings);
         self.update_settings(settings::Message::Show(section))
+    }
+
+    pub(super) fn pause_full_auto(&mut self) -> Task<Message> {
+        self.update_settings(settings::Message::Asked(Request::Ceiling {
+            policy: Policy::Ask,
+            confirmed: false,
+        }))
+    }
+
+    /// The question follows the page, which takes the keyboard as it opens.
+    pub(super) fn ask_to_hide_folder(&mut self) -> Task<Message> {
+        self.open_settings(Section::Privacy)
+            .chain(Task::done(Message::Settings(settings::Message::AskToHide)))
     }
 
     pub(super) fn enter_settings(&mut self) -> Task<Message> {

@@ -40,7 +40,7 @@ impl Shell {
             Screen::Workspace(workspace) => self.saved.panes.view(
                 self.size.width,
                 Message::Drag,
-                || workspace.sidebar(theme).map(Message::Workspace),
+                |width| workspace.sidebar(width, theme).map(Message::Workspace),
                 self.middle(workspace, theme),
                 || self.right_pane(workspace, theme),
             ),

@@ -1,3 +1,4 @@
+use daybook_scenario::Reply;
 use iced::advanced::input_method;
 use iced::keyboard::key::Named;
 use iced::keyboard::{Key, Modifiers};
@@ -6,6 +7,7 @@ use iced::{Event, mouse};
 use super::desk::Desk;
 use crate::command::{Command, InAssistant, InWorkspace};
 use crate::panes::Step;
+use crate::scale::Zoom;
 
 #[tokio::test]
 async fn tab_goes_round_the_window_without_editing_the_note() {
@@ -31,6 +33,21 @@ async fn an_icon_keeps_the_keyboard_after_a_press() {
 }
 
 #[tokio::test]
+async fn a_link_in_a_reply_is_followed_from_the_palette() {
+    let mut desk = Desk::with(&[("Plan.md", "Monday\n"), ("Diary.md", "Dear diary\n")]).await;
+    desk.until(|desk| desk.shows("Ask about your notes")).await;
+    desk.provider.push(Reply::saying("See [[Plan]] and [[Diary|your entry]]. That is all."));
+    desk.command(InAssistant::Focus);
+    desk.types("Where?");
+    desk.tap(Named::Enter);
+    desk.until(|desk| desk.shows("That is all.")).await;
+    desk.command(InAssistant::OpenLink);
+    desk.types("dia");
+    desk.tap(Named::Enter);
+    desk.until(|desk| desk.active().as_deref() == Some("Diary.md")).await;
+}
+
+#[tokio::test]
 async fn a_pane_is_resized_from_the_palette() {
     let mut desk = Desk::with(&[("Plan.md", "Monday\n")]).await;
     let before = desk.place_of("Agent").x;
@@ -38,6 +55,18 @@ async fn a_pane_is_resized_from_the_palette() {
     assert!(desk.place_of("Agent").x < before);
     desk.command(Command::Resize(Step::NarrowAssistant));
     assert_eq!(desk.place_of("Agent").x, before);
+}
+
+#[tokio::test]
+async fn the_side_panes_take_turns_while_the_zoom_leaves_no_room_for_both() {
+    let mut desk = Desk::with(&[("Plan.md", "Monday\n"), ("Diary.md", "")]).await;
+    let shown = |desk: &mut Desk| [desk.shows("Diary"), desk.shows("Terminal")];
+    (0..5).for_each(|_| desk.command(Command::Zoom(Zoom::In)));
+    assert_eq!(shown(&mut desk), [false, true]);
+    desk.command(InWorkspace::FocusFiles);
+    assert_eq!(shown(&mut desk), [true, false]);
+    desk.command(Command::Zoom(Zoom::RESET));
+    assert_eq!(shown(&mut desk), [true, true]);
 }
 
 #[tokio::test]

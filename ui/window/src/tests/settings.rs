@@ -36,6 +36,16 @@ async fn the_tab_and_the_scale_come_back_after_a_restart() {
 }
 
 #[tokio::test]
+async fn a_folder_is_hidden_from_the_palette() {
+    let mut desk = Desk::with(&[("Plan.md", "Monday\n"), ("Private/Diary.md", "Dear diary\n")]).await;
+    desk.command(Command::HideFolder);
+    desk.until(|desk| desk.shows("Private") && !desk.shows("Plan")).await;
+    enter(&mut desk, "priv");
+    desk.until(|desk| desk.shows("Remove")).await;
+    assert!(desk.engine.overview().settings.hidden_folders.iter().eq(["Private"]));
+}
+
+#[tokio::test]
 async fn full_auto_is_confirmed_first_and_can_be_paused() {
     let mut desk = open(Section::Agents).await;
     desk.click("Full Auto");

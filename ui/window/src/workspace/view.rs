@@ -11,16 +11,18 @@ use crate::tab_strip::{TabLabel, underlined};
 use crate::welcome::vault_name;
 
 const HINTS_WIDTH: f32 = 300.0;
+/// In a narrower sidebar New folder, which the tree's menu has too, makes way for the vault's name.
+const ROOMY_WIDTH: f32 = 220.0;
 
 impl Workspace {
-    pub fn sidebar(&self, theme: &Theme) -> Element<'_, Message> {
+    pub fn sidebar(&self, width: f32, theme: &Theme) -> Element<'_, Message> {
         let tool = |symbol, command: Command| command.icon_button(symbol).on_press(Message::Command(command));
         let name = row![elided(vault_name(self.vault.root())).font(font::SEMIBOLD).tone(Tone::Plain)];
         let switch = button::list_row(name, false).on_press(Message::Command(Command::OpenVault));
         let header = row![
             button::with_tooltip(switch, label::caption(Command::OpenVault.name())),
             tool(Icon::SquarePen, InWorkspace::NewNote.into()),
-            tool(Icon::FolderPlus, InWorkspace::NewFolder.into()),
+            (width >= ROOMY_WIDTH).then(|| tool(Icon::FolderPlus, InWorkspace::NewFolder.into())),
         ];
         let list = if self.search.is_active() {
             self.search.results(theme).map(Message::Search)

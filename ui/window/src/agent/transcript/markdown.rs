@@ -211,6 +211,23 @@ impl Builder {
     }
 }
 
+/// Each place that a reply links to, once, with the words of its first link.
+pub fn links(reply: &str) -> Vec<(Link, String)> {
+    let mut document = Document::default();
+    document.catch_up(reply);
+    let mut found: Vec<(Link, String)> = Vec::new();
+    for cell in document.lines.iter().flat_map(|line| &line.cells) {
+        for runs in cell.runs.chunk_by(|(_, one), (_, other)| one.link == other.link) {
+            if let Some(link) = &runs[0].1.link
+                && found.iter().all(|(known, _)| known != link)
+            {
+                found.push((link.clone(), runs.iter().map(|(range, _)| &cell.text[range.clone()]).collect()));
+            }
+        }
+    }
+    found
+}
+
 fn share_columns(rows: &mut [Line]) {
     let columns = rows.first().map_or(0, |head| head.cells.len());
     let share = |column: usize| {
@@ -241,10 +258,10 @@ mod tests {
         document.lines
     }
 
-    fn links(source: &str) -> Vec<Link> {
-        let lines = read(source);
-        let runs = lines.iter().flat_map(|line| &line.cells).flat_map(|cell| &cell.runs);
-        runs.filter_map(|(_, style)| style.link.clone()).collect()
+    #[test]
+    fn a_place_is_listed_once_with_all_the_words_of_its_link() {
+        let found = links("[the **whole** plan](https://example.com), [again](https://example.com)");
+        assert_eq!(found, [(Link::Url("https://example.com".into()), "the whole plan".into())]);
     }
 
     #[test]
@@ -263,7 +280,7 @@ mod tests {
         let source = "[[Q1]] [a](https://example.com) [b](file:///notes) [c](javascript:run) ![d](http://example.com/d)";
         let url = |url: &str| Link::Url(url.to_owned());
         assert_eq!(
-            links(source),
+            links(source).into_iter().map(|(link, _)| link).collect::<Vec<_>>(),
             [Link::Note("Q1".into()), url("https://example.com"), url("http://example.com/d")]
         );
     }

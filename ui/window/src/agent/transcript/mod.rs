@@ -33,6 +33,7 @@ use crate::background::blocking;
 use crate::diff::Diff;
 use crate::panes::slot;
 use crate::timeline::Anchor;
+pub use markdown::links;
 use own_work::Changes;
 pub use own_work::notice;
 pub use permission_card::ALLOW;
