@@ -62,6 +62,9 @@ async fn a_failure_is_announced_and_the_overview_can_pause_it() {
     desk.until(|desk| desk.shows("Paused")).await;
     assert!(!desk.engine.automations().await.unwrap().all[0].state.is_active());
 
+    // Closing saves the open tabs, which a kill may come too early for.
+    desk.send(crate::app::Message::CloseRequested);
+    desk.until(|desk| desk.exited).await;
     desk.restart().await;
     desk.until(|desk| desk.shows("Last run failed")).await;
 }

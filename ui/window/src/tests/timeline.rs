@@ -79,7 +79,7 @@ async fn a_write_leads_back_to_who_accepted_it() {
 async fn the_open_tab_follows_new_events() {
     let mut desk = Desk::with(&[("Plan.md", BEFORE)]).await;
     desk.command(Command::Open(Page::Timeline));
-    desk.until(|desk| desk.shows("Read-only")).await;
+    desk.until(|desk| desk.shows("Nothing has happened yet")).await;
     desk.provider.push(Reply::saying("Hello."));
     desk.ask("Are you there?").await;
     desk.until(|desk| desk.shows("Are you there?") && desk.shows("Hello.")).await;
