@@ -3,6 +3,7 @@
 mod address;
 
 use std::collections::HashMap;
+use std::io;
 use std::net::{IpAddr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -190,9 +191,25 @@ pub async fn read_body(mut response: Response, bytes_max: usize) -> reqwest::Res
 }
 
 /// The innermost error says what happened; reqwest's own layers only add the URL.
-pub fn root_cause(mut error: &dyn std::error::Error) -> String {
+pub fn root_cause(mut error: &(dyn std::error::Error + 'static)) -> String {
     while let Some(source) = error.source() {
         error = source;
     }
-    error.to_string()
+    match error.downcast_ref::<io::Error>().map(io::Error::kind) {
+        // rustls words this for programmers, with a link to its manual.
+        Some(io::ErrorKind::UnexpectedEof) => "the connection closed early".into(),
+        _ => error.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dropped_connection_is_described_in_plain_words() {
+        let dropped = io::Error::new(io::ErrorKind::UnexpectedEof, "no close_notify: https://docs.rs/rustls");
+        assert_eq!(root_cause(&dropped), "the connection closed early");
+        assert_eq!(root_cause(&io::Error::other("connection refused")), "connection refused");
+    }
 }

@@ -136,6 +136,6 @@ fn sha256(path: &Path) -> io::Result<String> {
     Ok(hash.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
-fn interrupted(error: impl std::error::Error) -> SpeechError {
+fn interrupted(error: impl std::error::Error + 'static) -> SpeechError {
     SpeechError::Download(root_cause(&error))
 }
