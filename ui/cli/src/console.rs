@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use anyhow::bail;
 use daybook_backends::routes::ProviderVariables;
 use serde_json::Value;
 use tokio::sync::{Mutex, Notify, mpsc};
@@ -14,6 +15,7 @@ use crate::protocol::FromOwner;
 use crate::render::{self, Paint};
 
 const YES_OR_NO: &str = "[y/N]";
+pub const DECLINED: &str = "Nothing was changed.";
 
 pub struct Console {
     pub json: bool,
@@ -63,7 +65,11 @@ impl Console {
         // Whatever was typed before the question was shown does not answer it.
         while answers.try_recv().is_ok() {}
         let _ = self.frames.send(FromOwner::Question(format!("{text} ")));
-        let answer = self.interrupted.run_until_cancelled(answers.recv()).await??;
+        let Some(answer) = self.interrupted.run_until_cancelled(answers.recv()).await.flatten() else {
+            // Unlike Enter, Ctrl+C and Ctrl+D leave the cursor on the question's line.
+            self.progress("\n");
+            return None;
+        };
         Some(answer.trim().to_lowercase())
     }
 
@@ -74,6 +80,15 @@ impl Console {
 
     pub async fn confirm(&self, text: &str) -> bool {
         self.question(&format!("{text} {YES_OR_NO}")).await.is_some_and(|answer| is_yes(&answer))
+    }
+
+    /// Fails unless the user agrees. `advice` on agreeing beforehand is only for those who cannot be asked.
+    pub async fn require_consent(&self, question: &str, advice: &str) -> anyhow::Result<()> {
+        match self.confirm(question).await {
+            true => Ok(()),
+            false if self.interactive => bail!(DECLINED),
+            false => bail!("{advice}"),
+        }
     }
 }
 
@@ -105,4 +120,52 @@ fn is_yes(answer: &str) -> bool {
 
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Asks for consent, types `answer` or else ends the input, and returns the outcome and the screen.
+    async fn ask(interactive: bool, answer: Option<&str>) -> (Result<(), String>, String) {
+        let (frames, mut shown) = mpsc::unbounded_channel();
+        let (keyboard, answers) = mpsc::unbounded_channel();
+        let console = Console {
+            json: false,
+            interactive,
+            paint: Paint(false),
+            folder: PathBuf::new(),
+            variables: ProviderVariables::default(),
+            interrupted: CancellationToken::new(),
+            gone: CancellationToken::new(),
+            frames,
+            drained: Arc::default(),
+            answers: Mutex::new(answers),
+        };
+        let asking = async move { console.require_consent("Go on?", "Pass --yes.").await };
+        let typing = async move {
+            let (mut screen, mut keyboard) = (String::new(), Some(keyboard));
+            while let Some(FromOwner::Question(text) | FromOwner::Progress(text)) = shown.recv().await {
+                screen.push_str(&text);
+                if let (Some(keyboard), Some(answer)) = (keyboard.take(), answer) {
+                    keyboard.send(answer.to_owned()).unwrap();
+                }
+            }
+            screen
+        };
+        let (outcome, screen) = tokio::join!(asking, typing);
+        (outcome.map_err(|error| error.to_string()), screen)
+    }
+
+    #[tokio::test]
+    async fn only_someone_who_cannot_be_asked_is_told_to_pass_a_flag() {
+        assert_eq!(ask(true, Some("Y")).await.0, Ok(()));
+        assert_eq!(ask(true, Some("n")).await.0, Err(DECLINED.into()));
+        assert_eq!(ask(false, None).await, (Err("Pass --yes.".into()), String::new()));
+    }
+
+    #[tokio::test]
+    async fn an_unanswered_question_ends_its_line() {
+        assert_eq!(ask(true, None).await, (Err(DECLINED.into()), "Go on? [y/N] \n".into()));
+    }
 }

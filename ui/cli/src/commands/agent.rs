@@ -64,8 +64,10 @@ pub async fn run(engine: &Engine, command: AgentCommand, console: &Console) -> a
         AgentCommand::Allow { vault, yes } => return allow(engine, vault, yes, console).await,
         AgentCommand::Add { agent, yes } => {
             let terms = terms(agent);
-            if !yes && !console.confirm(&format!("{terms}\nAdd {}?", agent.label())).await {
-                bail!("{} has not been added. Pass --yes to approve this:\n{terms}", agent.label());
+            if !yes {
+                let name = agent.label();
+                let advice = format!("{name} has not been added. Pass --yes to approve this:\n{terms}");
+                console.require_consent(&format!("{terms}\nAdd {name}?"), &advice).await?;
             }
             engine.add_agent(agent).await?;
             (agent, format!("added. Use it with `daybook ask --with {}`", agent.id()))
@@ -164,9 +166,8 @@ async fn confirm(
     console: &Console,
 ) -> anyhow::Result<()> {
     let warning = render::line(&SetupError::Unreviewed(found.clone()).to_string());
-    if !console.confirm(&format!("{warning}\nLet agents start here?")).await {
-        bail!("{warning} `daybook agent allow --yes` with the same --vault does that.");
-    }
+    let advice = format!("{warning} `daybook agent allow --yes` with the same --vault does that.");
+    console.require_consent(&format!("{warning}\nLet agents start here?"), &advice).await?;
     Ok(engine.allow_configuration(vault, found).await?)
 }
 

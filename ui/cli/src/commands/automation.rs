@@ -7,7 +7,7 @@ mod trigger;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 use clap::Subcommand;
 use daybook_engine::Engine;
 use daybook_model::WorkflowId;
@@ -104,10 +104,10 @@ pub async fn run(engine: &Engine, command: Manage, console: &Console) -> anyhow:
             let automation = find(engine, &automation).await?;
             let draft = draft_of(engine, automation.id).await?;
             let vault = engine.open_vault(vault.unwrap_or_else(|| automation.root.clone().into())).await?;
-            ensure!(
-                yes || console.confirm("Replace the live version with the current draft?").await,
-                "Replacing the live version needs confirmation. Pass --yes."
-            );
+            if !yes {
+                let advice = "Replacing the live version needs confirmation. Pass --yes.";
+                console.require_consent("Replace the live version with the current draft?", advice).await?;
+            }
             engine.update_live_version(automation.id, &draft, &vault, variables).await?;
             automation.id
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use daybook_engine::speech::{LANGUAGES, Model, Update};
@@ -52,8 +52,9 @@ pub async fn run(engine: &Engine, arguments: Dictate, console: &Console) -> anyh
             || (problem.blames_model() && settings.folder.is_none())
     };
     if let Some(problem) = heard.0.problem.as_ref().filter(|problem| is_curable(problem)) {
-        if !arguments.download && !console.confirm(&format!("{problem} Download it now?")).await {
-            bail!("{problem} Pass --download to agree to the download.");
+        if !arguments.download {
+            let advice = format!("{problem} Pass --download to agree to the download.");
+            console.require_consent(&format!("{problem} Download it now?"), &advice).await?;
         }
         download(engine, settings.model, console).await?;
         heard = arguments.hear(engine, &settings, console).await?;

@@ -4,7 +4,7 @@ mod build;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 use clap::{Args, Subcommand};
 use daybook_engine::plugins::{Kind, Plugin, examples};
 use daybook_engine::{Engine, InstalledPlugin, NoteInView, PluginCall, PluginEntry, Plugins};
@@ -121,8 +121,9 @@ pub async fn install(
     let notices = [manifest.caution(), engine.plugins().await?.replacement(&plugin)];
     lines.extend(notices.iter().flatten().map(|notice| paint.bold(notice)));
     console.progress(lines.join("\n") + "\n");
-    if !yes && !console.confirm("Trust this code and install it?").await {
-        bail!("Nothing was installed. Read its code, then pass --yes to trust it.");
+    if !yes {
+        let advice = "Nothing was installed. Read its code, then pass --yes to trust it.";
+        console.require_consent("Trust this code and install it?", advice).await?;
     }
     engine.install_plugin(plugin, folder).await?;
     report(engine, &manifest.id, console).await

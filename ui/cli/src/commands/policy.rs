@@ -1,6 +1,5 @@
 //! `daybook policy`.
 
-use anyhow::bail;
 use daybook_engine::{Engine, Error};
 use daybook_model::Refusal;
 use daybook_model::profile::Policy;
@@ -17,9 +16,9 @@ pub async fn run(
     if let Some(ceiling) = ceiling {
         match engine.set_ceiling(ceiling, yes).await {
             Err(Error::Refused(refusal @ Refusal::NeedsConfirmation(_))) => {
-                if !console.confirm(&format!("{} Raise the policy to {ceiling}?", ceiling.describe())).await {
-                    bail!("{refusal} {} Pass --yes to confirm.", ceiling.describe());
-                }
+                let effect = ceiling.describe();
+                let advice = format!("{refusal} {effect} Pass --yes to confirm.");
+                console.require_consent(&format!("{effect} Raise the policy to {ceiling}?"), &advice).await?;
                 engine.set_ceiling(ceiling, true).await?;
             }
             outcome => outcome?,

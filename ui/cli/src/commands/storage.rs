@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::arguments::absolute;
-use crate::console::{Console, confirm_here, is_interactive, result_here};
+use crate::console::{Console, DECLINED, confirm_here, is_interactive, result_here};
 use crate::protocol::Exit;
 use crate::render;
 
@@ -77,8 +77,9 @@ pub async fn run(engine: &Engine, command: Upkeep, console: &Console) -> anyhow:
             console.progress(format!("{BACKUP_WARNING}\n"));
         }
         Upkeep::Discard { yes } => {
-            if !yes && !console.confirm(&format!("{DISCARD_WARNING}\nDiscard them?")).await {
-                bail!("Nothing was removed. Pass --yes to remove what is set aside for good.");
+            if !yes {
+                let advice = "Nothing was removed. Pass --yes to remove what is set aside for good.";
+                console.require_consent(&format!("{DISCARD_WARNING}\nDiscard them?"), advice).await?;
             }
             let removed = engine.discard_set_aside().await?;
             console.result(|| json!(removed), || format!("{}\n", SetAside::report(&removed)));
@@ -136,7 +137,7 @@ fn table(usage: &Usage) -> String {
 fn confirm(warning: &str, question: &str, yes: bool) -> anyhow::Result<()> {
     match yes || confirm_here(&format!("{warning}\n{question}")) {
         true => Ok(()),
-        false if is_interactive() => bail!("Nothing was changed."),
+        false if is_interactive() => bail!(DECLINED),
         false => bail!("{warning} Pass --yes to confirm."),
     }
 }
