@@ -239,6 +239,7 @@ impl Episode {
             return Promise::SameProjections.broken("The live projections could not be read.");
         };
         self.tally.count(Other::Comparison);
+        self.oracle.note_time(self.stage.machine.clock.now());
         self.oracle.check_quiet(&views, self.stage.machine.vault_folder())
     }
 

@@ -174,7 +174,7 @@ impl Oracle {
         self.work.check_recovered()?;
         self.permits.check_recovered()?;
         self.permits.check_notes(vault)?;
-        self.replayed.compare(views)
+        self.replayed.compare(views, self.latest)
     }
 
     /// For when the user has ended everything.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use daybook_engine::{Overview, ThreadSummary};
 use daybook_model::profile::{self, Policy};
-use daybook_model::{ConversationId, Fact, Recorded, RunId, Stream, run};
+use daybook_model::{ConversationId, Fact, Recorded, RunId, Stream, Timestamp, run};
 use daybook_projections::{Automations, Inbox, Leases, ReviewView, Threads, Transcript, Workflows};
 use tokio::sync::watch;
 
@@ -55,10 +55,11 @@ impl Replayed {
         self.transcripts.values_mut().for_each(|transcript| _ = transcript.apply(event));
     }
 
-    pub fn compare(&self, live: &Views) -> Checked {
+    /// `latest` is the furthest that the clock has been.
+    pub fn compare(&self, live: &Views, latest: Timestamp) -> Checked {
         let (overview, workflows) = (live.overview.borrow(), live.workflows.borrow());
         same("ceiling", overview.ceiling, self.ceiling)?;
-        same("inbox", unsettled(&overview.inbox), unsettled(&self.inbox))?;
+        same("inbox", unsettled(&overview.inbox, latest), unsettled(&self.inbox, latest))?;
         same("leases", &overview.images, &self.leases)?;
         same("list of runs", &overview.runs, &self.runs)?;
         let mut busy: Vec<_> = workflows.runs.iter().filter(|run| run.is_busy).map(|run| run.id).collect();
@@ -98,10 +99,11 @@ fn same<T: PartialEq + Debug>(what: &str, live: T, replayed: T) -> Checked {
     })
 }
 
-/// Without whether each can be read, which changes as time passes.
-fn unsettled(inbox: &Inbox) -> Vec<impl PartialEq + Debug> {
+/// Without content that has expired, which the engine lets go of in its own time.
+fn unsettled(inbox: &Inbox, latest: Timestamp) -> Vec<impl PartialEq + Debug> {
     let summary = |review: &Arc<ReviewView>| {
-        let ReviewView { id, position, subject, run, action_effect, decided, .. } = **review;
+        let review = review.as_of(latest);
+        let ReviewView { id, position, subject, run, action_effect, decided, .. } = *review;
         let content = (review.proposal.clone(), review.command.clone(), review.skipped.clone());
         let effects = (run, action_effect, review.gmail_effect.clone(), review.receipts.clone());
         (id, position, subject, review.status(), review.awaits_policy(), decided, content, effects)
