@@ -67,7 +67,13 @@ impl Engine {
             let mut transaction = self.transaction(origin);
             transaction.decide::<Approval>(id, Vec::from_iter(verdict)).await?;
             transaction.decide::<GmailEffect>(id, Vec::from_iter(report)).await?;
-            transaction.commit().await?;
+            match transaction.commit().await {
+                // The answer cannot be sealed if the machine slept until the batch's key had expired.
+                Err(Error::Log(_)) => {
+                    return self.execute::<Approval>(origin, id, [approval::Command::Doubt]).await.map(drop);
+                }
+                committed => drop(committed?),
+            }
             if is_over {
                 break;
             }

@@ -10,7 +10,7 @@ mod work;
 use std::fmt;
 use std::path::Path;
 
-use daybook_inspect::{Source, States, verify};
+use daybook_inspect::{ReplayError, Source, States, verify};
 use daybook_log::Log;
 use daybook_model::{Position, Recorded, Stream, Timestamp};
 use serde::Serialize;
@@ -69,7 +69,14 @@ pub enum Promise {
 impl Oracle {
     pub fn unread(&self, log: &Log) -> Checked<Vec<Recorded>> {
         let read = self.states.position();
-        if log.head() == read { Ok(Vec::new()) } else { events_from(log, read + 1) }
+        if log.head() == read {
+            return Ok(Vec::new());
+        }
+        match log.events_from(read + 1) {
+            // What became durable as the log closed is read at the next start.
+            Err(ReplayError::Log(daybook_log::Error::Closed)) => Ok(Vec::new()),
+            events => events.or_else(|error| Promise::NothingLost.broken(error.to_string())),
+        }
     }
 
     pub fn read(&mut self, event: Recorded) -> Checked {

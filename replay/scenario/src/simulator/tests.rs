@@ -21,7 +21,7 @@ fn one_seed_gives_one_log() {
 
 #[test]
 fn commits_that_outlast_an_expiry_or_overtake_each_other_break_no_promise() {
-    for seed in [140, 509, 1066, 2137, 2751, 4337, 7021, 7556, 8399, 9082] {
+    for seed in [140, 509, 680, 1066, 2137, 2751, 4337, 4895, 7021, 7556, 8399, 9082, 9198] {
         if let Some(failure) = simulate(seed, 10, NonZeroUsize::MIN, |_| {}).unwrap().failure {
             panic!("{}", failure.verdict());
         }

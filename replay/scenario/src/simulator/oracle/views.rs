@@ -7,7 +7,9 @@ use std::sync::Arc;
 use daybook_engine::{Overview, ThreadSummary};
 use daybook_model::profile::{self, Policy};
 use daybook_model::{ConversationId, Fact, Recorded, RunId, Stream, Timestamp, run};
-use daybook_projections::{Automations, Inbox, Leases, ReviewView, Threads, Transcript, Workflows};
+use daybook_projections::{
+    AutomationView, Automations, Inbox, Leases, ReviewView, Threads, Transcript, Workflows,
+};
 use tokio::sync::watch;
 
 use super::{Checked, Promise};
@@ -66,7 +68,7 @@ impl Replayed {
         busy.retain(|run| !self.runs.contains(run));
         Promise::NoLeak.require(busy.is_empty(), || format!("{busy:?} ended, and still holds its locks."))?;
         same("workflows", &workflows.drafts, &self.workflows.drafts)?;
-        same("automations", &live.automations.borrow().all, &self.automations.all)?;
+        same("automations", shown(&live.automations.borrow(), latest), shown(&self.automations, latest))?;
 
         let mut running = overview.running.clone();
         running.sort();
@@ -109,6 +111,15 @@ fn unsettled(inbox: &Inbox, latest: Timestamp) -> Vec<impl PartialEq + Debug> {
         (id, position, subject, review.status(), review.awaits_policy(), decided, content, effects)
     };
     inbox.unsettled().map(summary).collect()
+}
+
+/// Without runs that are too old to show, whose events compaction may have removed.
+fn shown(automations: &Automations, latest: Timestamp) -> Vec<impl PartialEq + Debug> {
+    let summary = |automation: &Arc<AutomationView>| {
+        let AutomationView { id, state, live, root, recurrence, .. } = AutomationView::clone(automation);
+        (id, state, live, root, recurrence, automation.history(latest).cloned().collect::<Vec<_>>())
+    };
+    automations.all.iter().map(summary).collect()
 }
 
 /// A running turn shows text before it is saved, and compaction leaves no trace of a deleted conversation.
